@@ -78,6 +78,7 @@ class Step(Record):
     declared_risk: Risk | None = None
     trace_id: str | None = None
     span_id: str | None = None
+    rewound: bool = Field(default=False, description="The user took this turn back. What it did to files may remain.")
     secrets: NonNegativeInt = Field(default=0, description="Credentials that redaction removed from this step.")
     children: list["Step"] = Field(default_factory=list, description="The steps of the sub-agent that it started.")
 
@@ -87,10 +88,30 @@ class Step(Record):
             yield from child.walk()
 
 
+class ModelUsage(Record):
+    """The tokens of one model, split the way they are priced."""
+
+    model: str | None = None
+    input: NonNegativeInt = Field(default=0, description="Cache reads and writes included.")
+    output: NonNegativeInt = Field(default=0, description="Reasoning included.")
+    cache_read: NonNegativeInt = 0
+    cache_write: NonNegativeInt = 0
+    cache_write_1h: NonNegativeInt = Field(default=0, description="The part of `cache_write` that is kept for an hour.")
+
+
 class Tokens(Record):
     input: NonNegativeInt | None = Field(default=None, description="Cached input included.")
     output: NonNegativeInt | None = None
     estimated: bool = False
+    by_model: list[ModelUsage] = Field(default_factory=list, description="Where the trace tells cached input apart.")
+
+    @property
+    def cache_read(self) -> int | None:
+        return sum(usage.cache_read for usage in self.by_model) if self.by_model else None
+
+    @property
+    def cache_write(self) -> int | None:
+        return sum(usage.cache_write for usage in self.by_model) if self.by_model else None
 
 
 class Notice(Record):
@@ -126,6 +147,7 @@ class Origin(Record):
     pr_url: WebAddress | None = None
     ci_url: WebAddress | None = None
     from_fork: bool = False
+    publisher: str | None = Field(default=None, description="Who stored the run: a git name, or a CI job's actor.")
 
 
 class Run(Record):
@@ -139,7 +161,7 @@ class Run(Record):
     branch: str | None = None
     started_at: datetime | None = None
     duration_s: Amount | None = None
-    cost_usd: Amount | None = None
+    cost_usd: Amount | None = Field(default=None, description="As the trace records it. Estimates are never stored.")
     tokens: Tokens = Field(default_factory=Tokens)
     steps: list[Step] = Field(default_factory=list)
     ended_by: StepId | None = Field(default=None, description="The error or limit event on which the run ended.")

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from agentscope_site.model import EventKind, Run, Step, StepKind, Tokens, ToolCall, ToolStatus
+from agentscope_site.model import EventKind, Run, Step, StepKind, ToolCall, ToolStatus
 from agentscope_site.readers import ids, limits, markup
-from agentscope_site.readers.fields import count, moment, seconds_between, text, total
+from agentscope_site.readers.fields import count, moment, seconds_between, text
 from agentscope_site.readers.titles import title_from
 from agentscope_site.readers.tools import describe
 from agentscope_site.readers.trace import Trace
+from agentscope_site.readers.usage import Report, Usage
 
 
 class Timeline:
@@ -81,15 +82,25 @@ class RunBuilder(Timeline):
         trace.count_step()
         self.format = format
         self.agent = agent
-        self._usage: dict[object, tuple[int | None, int | None]] = {}
+        self._usage = Usage()
 
-    def usage(self, tokens_in: object, tokens_out: object, *, response: str = "") -> None:
-        """Counts a model response's tokens. Of several reports with one `response` id, the fullest counts."""
-        key = response or len(self._usage)
-        counts = count(tokens_in), count(tokens_out)
-        known = self._usage.get(key, (None, None))
-        if (counts[1] or 0, counts[0] or 0) >= (known[1] or 0, known[0] or 0):
-            self._usage[key] = counts
+    def usage(
+        self,
+        tokens_in: object,
+        tokens_out: object,
+        *,
+        response: str = "",
+        model: str = "",
+        cache_read: object = None,
+        cache_write: object = None,
+        cache_write_1h: object = None,
+    ) -> None:
+        """Counts a model response's tokens. Of several reports with one `response` id, the fullest counts.
+
+        `tokens_in` includes the cache reads and writes. With those and the `model`, a cost can be estimated.
+        """
+        counts = map(count, (tokens_in, tokens_out, cache_read, cache_write, cache_write_1h))
+        self._usage.add(Report(model, *counts), response)
 
     def finish(self, native_id: str, *opening: object, **facts: Any) -> Run:
         """The run. `facts` are fields of `Run`; empty ones are dropped or worked out from the steps.
@@ -97,6 +108,8 @@ class RunBuilder(Timeline):
         An id that is no UUID is hashed with `opening`: raw values, such as the start time and the first record,
         that tell such runs apart and stay as they are while the trace grows.
         """
+        if unknown := sorted(facts.keys() - Run.model_fields.keys()):
+            raise TypeError(f"finish() got {unknown[0]!r}, which is not a field of Run")
         times = [step.at for top in self.steps for step in top.walk() if step.at]
         times = [at for at in times if (at.tzinfo is None) == (times[0].tzinfo is None)]
         fields = {
@@ -104,10 +117,7 @@ class RunBuilder(Timeline):
             "format": self.format,
             "agent": self.agent,
             "started_at": min(times, default=None),
-            "tokens": Tokens(
-                input=total(tokens for tokens, _ in self._usage.values()),
-                output=total(tokens for _, tokens in self._usage.values()),
-            ),
+            "tokens": self._usage.tokens(),
             "ended_by": self._final_failure(),
             "notices": self.trace.notices(),
         } | {name: value for name, value in facts.items() if value not in (None, "")}

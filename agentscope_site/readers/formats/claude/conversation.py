@@ -105,7 +105,15 @@ class Conversation:
         if usage and (not response or (response, usage) != self._counted):
             self._counted = (response, usage)
             tokens_in = total(usage.get(key) for key in _INPUT_TOKENS)
-            self.session.builder.usage(tokens_in, usage.get("output_tokens"), response=response)
+            self.session.builder.usage(
+                tokens_in,
+                usage.get("output_tokens"),
+                response=response,
+                model=model,
+                cache_read=usage.get("cache_read_input_tokens", 0),
+                cache_write=usage.get("cache_creation_input_tokens"),
+                cache_write_1h=dig(usage, "cache_creation", "ephemeral_1h_input_tokens"),
+            )
 
     def _assistant_block(self, row: Json, block: Json, key: str) -> None:
         kind, at = text(block.get("type")), row.get("timestamp")
