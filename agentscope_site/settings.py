@@ -15,6 +15,7 @@ class Settings(BaseModel):
     traces: tuple[Path, ...] = (Path("traces"),)
     path: Annotated[str, Field(pattern=r"^\w[\w.-]*(/\w[\w.-]*)*$")] = "runs"
     content: Literal["full", "summary"] = "full"
+    prompt_titles: bool = False
     max_site_mb: PositiveFloat = 900
     exclude: tuple[str, ...] = ()
     redact: RedactSettings = RedactSettings()

@@ -26,7 +26,7 @@ def with_settings(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option(
         "--config",
         type=click.Path(exists=True, dir_okay=False, path_type=Path),
-        help="The MkDocs configuration to take settings from.  [default: ./mkdocs.yml, if there is one]",
+        help="The MkDocs configuration to take settings from.  [default: the repository's nearest mkdocs.yml]",
     )
     @functools.wraps(command)
     def run(*arguments: Any, config: Path | None, **options: Any) -> Any:

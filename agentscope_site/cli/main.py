@@ -1,6 +1,9 @@
 """The `agentscope-site` command."""
 
+import io
+import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -27,6 +30,13 @@ COMMANDS = (
 
 
 class _LazyGroup(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # Traces hold any character, and redirected output on Windows would get a code page that cannot.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*arguments, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
