@@ -1,18 +1,33 @@
-"""Scripts and styles. A bundle is `assets/common` and one other folder there, joined in order of name."""
+"""Scripts and styles. A bundle joins the files that `bundle.txt` lists: in `assets/common`, then in its own folder."""
 
 import hashlib
 from functools import cache
 from pathlib import Path
 
 FOLDER = Path(__file__).parent / "assets"
-BUNDLES = ("run.css", "run.js", "index.css", "index.js")
+LIST = "bundle.txt"
+COMMON = "common"
+_OPENINGS = {"js": '"use strict";\n', "css": ""}
+
+BUNDLES = tuple(
+    f"{listed.parent.name}.{suffix}"
+    for listed in sorted(FOLDER.glob(f"*/{LIST}"))
+    if listed.parent.name != COMMON
+    for suffix in _OPENINGS
+)
+
+
+def listed_files(folder: str) -> list[Path]:
+    """A list has one path a line, relative to its folder. `#` opens a comment line."""
+    lines = (FOLDER / folder / LIST).read_text(encoding="utf-8").splitlines()
+    return [FOLDER / folder / line for line in lines if line and not line.startswith("#")]
 
 
 @cache
 def bundle_text(bundle: str) -> str:
     folder, suffix = bundle.split(".")
-    parts = [path for name in ("common", folder) for path in sorted((FOLDER / name).glob(f"*.{suffix}"))]
-    return "\n".join(path.read_text(encoding="utf-8") for path in parts)
+    parts = [path for path in listed_files(COMMON) + listed_files(folder) if path.suffix == f".{suffix}"]
+    return _OPENINGS[suffix] + "\n".join(path.read_text(encoding="utf-8") for path in parts)
 
 
 @cache
