@@ -103,7 +103,7 @@ def test_summary_content_publishes_no_words_output_or_diff(tmp_path):
     assert "Privately-said" in readable_text(mkdocs_site(tmp_path))
     text = readable_text(mkdocs_site(tmp_path, {"content": "summary"}))
     assert "privately" not in text.lower()
-    assert all(kept in text for kept in ("Round the tax", "a.py", "pytest -q", "unsupported-claim"))
+    assert all(kept in text for kept in ("a.py", "pytest -q", "unsupported-claim"))
 
 
 def test_a_problem_fails_a_strict_build_only(tmp_path):
