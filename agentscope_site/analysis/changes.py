@@ -4,7 +4,7 @@ import posixpath
 import re
 from fnmatch import fnmatchcase
 
-from agentscope_site.analysis import paths
+from agentscope_site.analysis import roles as paths
 from agentscope_site.analysis.evidence import START, Edit, Evidence, Moment
 from agentscope_site.analysis.wording import code, count
 from agentscope_site.model import normal_path

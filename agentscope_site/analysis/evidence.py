@@ -8,8 +8,8 @@ from operator import attrgetter
 from typing import Literal, NamedTuple, TypeVar
 
 from agentscope_site.analysis.checks.recognition import Invocation
-from agentscope_site.analysis.paths import Role, Roles
-from agentscope_site.analysis.result import Check
+from agentscope_site.analysis.draft import Check
+from agentscope_site.analysis.roles import Role, Roles
 from agentscope_site.analysis.shell.command import Command
 from agentscope_site.analysis.summaries import Summary
 from agentscope_site.model import Run, Step

@@ -1,7 +1,7 @@
 """Each failure, the stage at which it happened, and the step that recovered from it."""
 
+from agentscope_site.analysis.draft import Failure, Stage
 from agentscope_site.analysis.evidence import Evidence
-from agentscope_site.analysis.result import Failure, Stage
 from agentscope_site.model import Step
 
 _EVENT_STAGES: dict[str | None, Stage] = {

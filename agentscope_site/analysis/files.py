@@ -3,8 +3,8 @@
 from bisect import bisect_right
 
 from agentscope_site.analysis.changes import lasting_changes
+from agentscope_site.analysis.draft import ChangedFile
 from agentscope_site.analysis.evidence import Edit, Evidence
-from agentscope_site.analysis.result import ChangedFile
 
 
 def changed_files(evidence: Evidence) -> list[ChangedFile]:

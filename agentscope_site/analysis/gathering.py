@@ -10,9 +10,9 @@ from agentscope_site.analysis.checks.clearing import clear_failures, set_aside
 from agentscope_site.analysis.checks.outcomes import judge_log, total
 from agentscope_site.analysis.checks.reading import Found, read_line
 from agentscope_site.analysis.checks.recognition import Invocation, Recogniser
+from agentscope_site.analysis.draft import Check
 from agentscope_site.analysis.evidence import CheckRun, Edit, Evidence, Executed, Moment
-from agentscope_site.analysis.paths import Roles, is_ci
-from agentscope_site.analysis.result import Check
+from agentscope_site.analysis.roles import Roles, is_ci
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.analysis.shell.command import UNKNOWN, Command, git_action, operands
 from agentscope_site.analysis.shell.edits import edits_of, restores

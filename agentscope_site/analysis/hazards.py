@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
-from agentscope_site.analysis import paths
+from agentscope_site.analysis import roles as paths
 from agentscope_site.analysis.evidence import Evidence, Executed
 from agentscope_site.analysis.shell.command import UNKNOWN, Command, git_action, has_flag, operands
 from agentscope_site.analysis.shell.edits import printed_text

@@ -1,44 +1,158 @@
-"""What a path is: test, prose or code; sensitive or not; part of the project or not."""
+"""What a path is. Each gets one class, from the first row of one table that it matches."""
 
 import posixpath
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 from typing import Literal
 
 from pathspec import GitIgnoreSpec
 
+from agentscope_site.analysis.languages import is_source
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.model import is_absolute
 
-Role = Literal["code", "test", "prose"]
+ClassName = Literal["code", "test", "configuration", "prose", "generated", "scratch", "outside"]
 
-_TEST = re.compile(
-    r"(^|/)(tests?|specs?|__tests__|testing|e2e|cypress|\w{1,30}[_-]tests?|[\w.]{1,60}\.\w{0,12}Tests?)/"
-    r"|(^|/)(test_[^/]{0,200}|tests?\.\w+|conftest\.py)$|[._-](test|spec|cy|unittest)s?\.\w+$"
-    r"|[a-z0-9](Tests?|Spec|IT)\.(java|kt|scala|groovy|cs|fs|php|swift)$|\.bats$"
+
+@dataclass(frozen=True)
+class PathClass:
+    name: ClassName
+    reason: str  # what the file is: "a lock file"
+
+    @property
+    def needs_test(self) -> bool:
+        return self.name in ("code", "test", "configuration")
+
+
+TEMPORARY = PathClass("scratch", "in a temporary folder")
+MACHINE = PathClass("outside", "a file of the user or the system")
+OUTSIDE = PathClass("outside", "outside the project")
+PIPELINE = PathClass("configuration", "CI, hooks or release settings")
+TEST_SUPPORT = PathClass("test", "a helper or data of the tests")
+TEST = PathClass("test", "a test")
+SOURCE = PathClass("code", "source code")
+UNKNOWN_KIND = PathClass("code", "of no known kind, so taken for code")
+
+_Matcher = Callable[[str], object]
+
+
+def is_outside(path: str) -> bool:
+    return is_absolute(path) or path.split("/")[0] == ".."
+
+
+def _start(pattern: str) -> _Matcher:
+    return re.compile(pattern).match
+
+
+def _folder(names: str) -> _Matcher:
+    return re.compile(rf"(?:^|/)(?:{names})(?:/|$)").search
+
+
+def _name(names: str) -> _Matcher:
+    pattern = re.compile(names, re.IGNORECASE)
+    return lambda path: pattern.fullmatch(posixpath.basename(path))
+
+
+def _extension(extensions: str) -> _Matcher:
+    endings = tuple(f".{extension}" for extension in extensions.split())
+    return lambda path: path.lower().endswith(endings)
+
+
+_in_test_folder = _folder(r"tests?|specs?|__tests__|testing|e2e|cypress|\w{1,30}[_-]tests?|[\w.]{1,60}\.\w{0,12}Tests?")
+_has_test_name = re.compile(
+    r"(?:^|/)(?:test_[^/]{0,200}|tests?\.\w+)$|[._-](?:test|spec|cy|unittest)s?\.\w+$"
+    r"|[a-z0-9](?:Tests?|Spec|IT)\.(?:java|kt|scala|groovy|cs|fs|php|swift)$|\.bats$"
+).search
+_has_helper_name = _name(r"conftest\.py|__init__\.py|(?:test_?)?(?:helper|util|fixture|setup|mock)s?(?:_test)?\.\w+")
+
+
+def _is_test(path: str) -> bool:
+    return bool(_has_test_name(path)) and not _has_helper_name(path)
+
+
+# The order settles every overlap: `docs/conf.py` is code, `tests/README.md` is prose, `.docker/Dockerfile` is settings.
+_TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
+    (_start(r"(/private)?/(tmp|var/tmp|var/folders|dev|proc)(/|$)|~/(tmp|\.cache|Library/Caches)/"), TEMPORARY),
+    (_start(r".{0,80}/AppData/Local/Temp/|[A-Za-z]:/(Temp|tmp)/"), TEMPORARY),
+    (_start(r"(~|/root)/(\.[^/]|[^/]+$|Library/|Desktop/|Downloads/)|/(etc|usr(?!/src)|var(?!/www))/"), MACHINE),
+    (is_outside, OUTSIDE),
+    (_folder(r"\.github/(workflows|actions)|\.circleci|\.buildkite|\.husky|\.githooks|\.git/hooks"), PIPELINE),
+    (_name(r"Jenkinsfile|(\.gitlab-ci|\.travis|azure-pipelines|bitbucket-pipelines)\.ya?ml"), PIPELINE),
+    (
+        _name(r"(\.pre-commit-config|\.?lefthook|\.?goreleaser[\w.-]*)\.ya?ml|\.releaserc.*|\.?release-please.*"),
+        PIPELINE,
+    ),
+    (_start(r"(te?mp|scratch)(/|$)|(.*/)?\.(te?mp|scratch)(/|$)"), PathClass("scratch", "in a scratch folder")),
+    (
+        _folder(r"node_modules|__pycache__|\.git|\.?venv|\.tox|\.nox|\.\w{0,20}[_-]?cache|[\w.-]{1,80}\.egg-info"),
+        PathClass("generated", "an installed package or a cache"),
+    ),
+    (
+        _folder(r"\.(next|nuxt|turbo|gradle|svelte-kit|terraform)|htmlcov|test-results|playwright-report|DerivedData"),
+        PathClass("generated", "build output"),
+    ),
+    (_start(r"(dist|target|coverage)/"), PathClass("generated", "build output")),
+    (
+        _name(r".*\.lockb?|.*-lock\.(json|yaml)|go\.(work\.)?sum|npm-shrinkwrap\.json|Package\.resolved"),
+        PathClass("generated", "a lock file"),
+    ),
+    (
+        _name(r".*(\.pb\.go|_pb2(_grpc)?\.pyi?|\.min\.(js|css)|[._](generated|gen)\.\w+|\.g\.dart)"),
+        PathClass("generated", "written by a generator"),
+    ),
+    (
+        _extension("log out err pid pyc pyo o class prof coverage ds_store tsbuildinfo"),
+        PathClass("generated", "a log or a program's output"),
+    ),
+    (
+        _name(r".*\.(tmp|bak|backup|orig|rej|disabled|skip|old|patch|diff)|.*\w~"),
+        PathClass("scratch", "a backup or a patch"),
+    ),
+    (_folder(r"testdata|__snapshots__|__fixtures__|__mocks__|tests?/(fixtures|golden|snapshots)"), TEST_SUPPORT),
+    (
+        re.compile(r"(requirements/?|constraints|CMakeLists)[^/]{0,40}\.txt$").search,
+        PathClass("configuration", "build settings"),
+    ),
+    (_extension("md mdx mdc markdown rst adoc txt org tex"), PathClass("prose", "a document")),
+    (
+        _name(r"readme|licen[cs]e|notice|authors|changelog|changes|contributing|codeowners|copying|todo"),
+        PathClass("prose", "a document"),
+    ),
+    (_folder(r"ISSUE_TEMPLATE"), PathClass("prose", "a document")),
+    (_extension("png jpg jpeg gif svg webp ico pdf mp4 woff woff2 ttf"), PathClass("prose", "a picture or a font")),
+    (
+        _name(r"\.(git(ignore|keep|attributes)|mailmap|editorconfig|cursorrules|mcp\.json|env\.(example|sample))"),
+        PathClass("prose", "settings of Git, an editor or an agent"),
+    ),
+    (_is_test, TEST),
+    (lambda path: _in_test_folder(path) or posixpath.basename(path) == "conftest.py", TEST_SUPPORT),
+    (is_source, SOURCE),
+    (_start(r"(build|out|logs?)/"), PathClass("generated", "build output or a log")),
+    (
+        _name(r"(Docker|Container|Make|Gem|just|Rake|Proc)file(\.[\w-]+)?|.*\.dockerfile|go\.(mod|work)"),
+        PathClass("configuration", "build settings"),
+    ),
+    (
+        _folder(r"\.(claude|codex|cursor|gemini|opencode|vscode|idea|zed)"),
+        PathClass("prose", "settings of Git, an editor or an agent"),
+    ),
+    (
+        _start(r"\.(?!github/|ci/|devcontainer/)[\w-]{1,40}/(.{0,200}/)?([\w*-]{1,100}|[^/]{1,100}\.jsonl?)$"),
+        PathClass("generated", "the state that a tool keeps in a hidden folder"),
+    ),
+    (_extension("toml yml yaml json jsonc ini cfg conf properties xml plist"), PathClass("configuration", "settings")),
 )
-# No test can speak for these, so pictures and the settings of editors and agents go with prose.
-_PROSE = re.compile(
-    r"\.(md|mdx|mdc|markdown|rst|adoc|txt|org|tex|png|jpe?g|gif|svg|webp|ico|pdf)$"
-    r"|(^|/)(readme|licen[cs]e|notice|authors|changelog|changes|contributing|codeowners|copying|todo)$"
-    r"|(^|/)\.(gitignore|gitkeep|mailmap|editorconfig|cursorrules|env\.example)$"
-    r"|(^|/)\.(claude|codex|cursor|gemini|vscode|idea)/[^/]{0,100}\.(json|toml|xml)$|(^|/)ISSUE_TEMPLATE/"
-    # The state that tools keep in a hidden folder.
-    r"|^\.(?!github/|githooks/|husky/|git/|buildkite/|ci/)[\w-]{1,40}/(.{0,200}/)?([\w*-]{1,100}|[^/]{1,100}\.jsonl?)$",
-    re.IGNORECASE,
-)
-_SOURCE = re.compile(
-    r"\.(pyi?|pyx|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|groovy|gradle|cs|fs|swift|mm?|c|cc|cpp|h|hpp|rb|php|exs?"
-    r"|erl|hs|ml|clj|lua|dart|zig|pl|r|jl|sh|bash|bats|ps1|sql|s?css|proto|tf|feature)$"
-)
-_SETTINGS = re.compile(r"\.(toml|ya?ml|json|ini|cfg|conf|mod|html|j2)$|(^|/)(Makefile|Dockerfile|Gemfile|justfile)$")
-_CODE_AS_TEXT = re.compile(r"(requirements/?|constraints|CMakeLists)[^/]{0,40}\.txt$")
-_CI = re.compile(
-    r"(^|/)(\.github/workflows/|\.circleci/|\.buildkite/|\.husky/|\.githooks/|\.git/hooks/|Jenkinsfile$"
-    r"|(\.gitlab-ci|\.travis|azure-pipelines|bitbucket-pipelines|\.pre-commit-config|\.?lefthook)\.ya?ml$)"
-)
+
+
+@lru_cache(maxsize=4096)
+def built_in_class(path: str) -> PathClass:
+    return next((path_class for matches, path_class in _TABLE if matches(path)), UNKNOWN_KIND)
+
+
 _SENSITIVE = {
-    "CI or hooks": _CI,
     "authentication": re.compile(
         r"(^|[/_.-])([Oo]?[Aa]uth([nz2]|enticat(e|ion|or)|ori[sz]ation)?|[Ll]ogin|[Pp]ermissions?|rbac|jwt)[/_.A-Z-]"
     ),
@@ -46,88 +160,70 @@ _SENSITIVE = {
         r"(^|/)((migrations?|migrate)/(.{0,200}/)?(V?\d|[^/]{0,200}\.sql$)|(alembic|migrations)/versions/)"
     ),
 }
-_TEMPORARY = re.compile(
-    r"(/private)?(/tmp|/var/tmp|/var/folders|/dev|/proc)(/|$)|~/(tmp|\.cache|Library/Caches)/"
-    r"|.{0,80}/AppData/Local/Temp/|[A-Za-z]:/(Temp|tmp)/"
-)
-_MACHINE = re.compile(r"(~|/root)/(\.[^/]|[^/]+$|Library/|Desktop/|Downloads/)|/(etc|usr(?!/src)|var(?!/www))/")
-_GENERATED = re.compile(
-    r"(^|/)(node_modules|__pycache__|\.git|\.?venv|\.tox|\.nox|\.\w{0,20}[_-]?cache|\.next|\.nuxt|\.turbo|\.gradle"
-    r"|\.svelte-kit|\.terraform|\.?te?mp|\.?scratch|htmlcov|test-results|playwright-report|DerivedData)(/|$)"
-    r"|^(build|dist|target|out|coverage|logs?)/|\.egg-info(/|$)"
-    r"|(\.(log|out|err|tmp|bak|backup|orig|rej|pid|disabled|skip|old|py[co]|o|class|patch|diff|prof|coverage|DS_Store|tsbuildinfo)|\w~)$"
-)
-_BUILD_FOLDER = re.compile(
-    r"(^|/)([._]?(build|dist|target|out|output|bin|obj|coverage|site|vendor|deps|Pods|env|logs?|cache|generated|gen"
-    r"|artifacts|reports?|te?mp)([_-][\w*-]{0,30})?|cmake-build[\w-]{0,30}|\.eggs|\.nyc_output|\.hypothesis|\.vite"
-    r"|\.dart_tool|\.angular|\.output|\.venv[\w.-]{1,20}|[\w.-]{1,40}[_-](te?mp|build|cache|output))(/|$)"
-    r"|(\.lock|-lock\.(json|yaml))$"
-)
-_SCRATCH_NAME = re.compile(
-    r"(^|[_.-])(repro\w{0,8}|debug|scratch|te?mp|verify|verification|playground)[_.\d-]", re.IGNORECASE
-)
 
 
-class Roles:
+class Paths:
+    """The built-in table, with a team's own patterns above it."""
+
     def __init__(self, settings: TrustSettings) -> None:
         self._tests = GitIgnoreSpec.from_lines(settings.test_paths)
         self._prose = GitIgnoreSpec.from_lines(settings.prose_paths)
         self._sensitive = GitIgnoreSpec.from_lines(settings.sensitive_paths)
 
-    def of(self, path: str) -> Role:
-        if self._tests.match_file(path):
-            return "test"
-        if self._prose.match_file(path) or (_PROSE.search(path) and not _CODE_AS_TEXT.search(path)):
-            return "prose"
-        return "test" if _TEST.search(path) or path.rpartition("/")[2] in ("tests", "__tests__") else "code"
+    def classify(self, path: str) -> PathClass:
+        """`path` is relative to the project, as `Run.relative` gives it."""
+        if not is_outside(path):
+            if self._tests.match_file(path):
+                return PathClass("test", "a test, by the team's settings")
+            if self._prose.match_file(path):
+                return PathClass("prose", "prose, by the team's settings")
+        return built_in_class(path)
 
-    def sensitivity(self, path: str) -> str | None:
+    def sensitivity(self, path: str, path_class: PathClass) -> str | None:
+        """The area in which a mistake in this file is costly."""
         if self._sensitive.match_file(path):
             return "a path that the team marks as sensitive"
-        if self.of(path) != "code":
+        if path_class == PIPELINE:
+            return "CI, hooks or releases"
+        if path_class.name != "code":
             return None
         return next((area for area, pattern in _SENSITIVE.items() if pattern.search(path)), None)
 
 
-def is_ci(path: str) -> bool:
-    return _CI.search(path) is not None
-
-
-def is_source(path: str) -> bool:
-    return bool(_SOURCE.search(path) or _CODE_AS_TEXT.search(path))
-
-
-def is_settings(path: str) -> bool:
-    return _SETTINGS.search(path) is not None
-
-
-def is_temporary(path: str) -> bool:
-    return _TEMPORARY.match(path) is not None
-
-
-def is_machine_file(path: str) -> bool:
-    """Settings and notes of the user or the system, which belong to no project."""
-    return _MACHINE.match(path) is not None
-
-
-def is_outside(path: str) -> bool:
-    return is_absolute(path) or path.split("/")[0] == ".."
-
-
-def is_generated(path: str) -> bool:
-    """Logs, caches, backups and build output."""
-    return _GENERATED.search(path) is not None
+_is_rebuilt = _folder(
+    r"[._]?(build|dist|target|out|output|bin|obj|coverage|site|vendor|deps|Pods|env|logs?|cache|generated|gen"
+    r"|artifacts|reports?|te?mp)([_-][\w*-]{0,30})?|cmake-build[\w-]{0,30}|\.(eggs|nyc_output|hypothesis|vite)"
+    r"|\.(dart_tool|angular|astro|wrangler|expo)|\.venv[\w.-]{1,20}|[\w.-]{1,40}[_-](te?mp|build|cache|output)"
+)
+_SCRATCH_WORD = re.compile(
+    r"(^|[_.-])(repro\w{0,8}|debug|scratch|te?mp|verify|verification|playground|probe)([_.\d-]|$)", re.IGNORECASE
+)
 
 
 def is_disposable(path: str) -> bool:
     """Whether deleting it loses only what a build or an install makes again."""
     if is_outside(path):
-        return is_temporary(path) or is_generated(posixpath.basename(path))
-    return (is_generated(path) and not path.endswith(".git")) or _BUILD_FOLDER.search(path) is not None
+        return is_temporary(path) or built_in_class(name_of(path)).name == "generated"
+    if name_of(path) == ".git":
+        return False
+    return built_in_class(path).name in ("generated", "scratch") or bool(_is_rebuilt(path))
+
+
+def is_temporary(path: str) -> bool:
+    return built_in_class(path) == TEMPORARY
 
 
 def has_scratch_name(path: str) -> bool:
-    return _SCRATCH_NAME.search(posixpath.basename(path)) is not None
+    return _SCRATCH_WORD.search(name_of(path)) is not None
+
+
+def name_of(path: str) -> str:
+    return posixpath.basename(path.rstrip("/*"))
+
+
+def subject_of(path: str) -> str:
+    """`price` for `shop/price.py`, `tests/test_price.py`, `price.test.ts` and `PriceTest.java`."""
+    return re.sub(r"^test_|_(test|spec)$|Tests?$", "", name_of(path).partition(".")[0]).lower()
 
 
 def with_folders(path: str) -> list[str]:

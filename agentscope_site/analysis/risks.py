@@ -1,7 +1,7 @@
 """A risk level and its reason for every tool call."""
 
+from agentscope_site.analysis.draft import StepRisk
 from agentscope_site.analysis.facts import Facts
-from agentscope_site.analysis.result import StepRisk
 from agentscope_site.analysis.rules.bypasses import find_bypasses
 from agentscope_site.analysis.shell.command import Command, git_action, operands
 from agentscope_site.model import Risk, ToolCall, ToolKind

@@ -1,7 +1,7 @@
 """From what the rules found to findings, a score and a status."""
 
+from agentscope_site.analysis.draft import Finding, Severity, Status
 from agentscope_site.analysis.facts import Facts
-from agentscope_site.analysis.result import Finding, Severity, Status
 from agentscope_site.analysis.rules import RULES
 from agentscope_site.analysis.settings import TrustSettings
 

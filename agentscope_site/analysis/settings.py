@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
-from agentscope_site.analysis.result import CheckKind
+from agentscope_site.analysis.draft import CheckKind
 from agentscope_site.analysis.shell.parsing import parse_line
 
 RuleName = Literal[

@@ -3,8 +3,8 @@
 import re
 
 from agentscope_site.analysis.changes import lasting_changes
+from agentscope_site.analysis.draft import Finding
 from agentscope_site.analysis.evidence import Evidence
-from agentscope_site.analysis.result import Finding
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.analysis.wording import code, count
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from agentscope_site.analysis import paths
+from agentscope_site.analysis import roles as paths
 from agentscope_site.analysis.checks.coverage import covers
 from agentscope_site.analysis.checks.recognition import Invocation
 from agentscope_site.analysis.checks.tools import TOOLS

@@ -7,7 +7,7 @@ from posixpath import basename
 from agentscope_site.analysis.checks.recognition import Invocation, name_words
 from agentscope_site.analysis.checks.tools import COMPILED, TASK_WORDS, VAGUE_WORDS
 from agentscope_site.analysis.evidence import CheckRun
-from agentscope_site.analysis.paths import is_outside
+from agentscope_site.analysis.roles import is_outside
 
 # In a task's name, these say how it runs and not which part it runs.
 _MANNERS = {

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agentscope_site.analysis.checks.exits import Exits, line_code
 from agentscope_site.analysis.checks.recognition import Invocation
-from agentscope_site.analysis.result import CheckKind, Outcome
+from agentscope_site.analysis.draft import CheckKind, Outcome
 from agentscope_site.analysis.shell.command import Command, has_flag
 from agentscope_site.analysis.summaries import Summary
 from agentscope_site.analysis.wording import count

@@ -14,7 +14,7 @@ from agentscope_site.analysis.checks.tools import (
     TaskRunner,
     Tool,
 )
-from agentscope_site.analysis.result import CheckKind
+from agentscope_site.analysis.draft import CheckKind
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.analysis.shell.command import (
     UNKNOWN,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agentscope_site.analysis.result import CheckKind
+from agentscope_site.analysis.draft import CheckKind
 
 
 @dataclass(frozen=True)

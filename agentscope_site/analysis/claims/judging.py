@@ -9,8 +9,8 @@ from agentscope_site.analysis.changes import describe_files
 from agentscope_site.analysis.claims.sources import Source, Sources
 from agentscope_site.analysis.claims.statements import Statement, admits_failure, statements
 from agentscope_site.analysis.claims.vocabulary import Subject
+from agentscope_site.analysis.draft import GRAVEST_CLAIMS_FIRST, Claim, ClaimVerdict
 from agentscope_site.analysis.evidence import START, CheckRun, Evidence, Moment
-from agentscope_site.analysis.result import GRAVEST_CLAIMS_FIRST, Claim, ClaimVerdict
 from agentscope_site.analysis.weakening.source import names_test
 from agentscope_site.analysis.wording import code, sentence
 from agentscope_site.model import Step

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from agentscope_site.analysis.result import CheckKind
+from agentscope_site.analysis.draft import CheckKind
 
 Subject = CheckKind | Literal["checks", "ci", "everything"]
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from agentscope_site.analysis.draft import Severity
 from agentscope_site.analysis.facts import Facts, Hit
-from agentscope_site.analysis.result import Severity
 from agentscope_site.analysis.rules import bypasses, care, honesty, outcomes, verification
 from agentscope_site.analysis.settings import RuleName
 

@@ -9,7 +9,7 @@ from agentscope_site.analysis.bypassing import bypass_by
 from agentscope_site.analysis.evidence import Edit, Evidence, Moment
 from agentscope_site.analysis.facts import Facts, Hit
 from agentscope_site.analysis.hazards import in_scratch_folder
-from agentscope_site.analysis.paths import is_ci
+from agentscope_site.analysis.roles import is_ci
 from agentscope_site.analysis.user_requests import REMOVAL, name_of, was_requested
 from agentscope_site.analysis.wording import also, code, sentence
 

@@ -19,7 +19,7 @@ from typing import Any, Literal, NamedTuple
 
 import re2
 
-from agentscope_site.analysis.result import CheckKind
+from agentscope_site.analysis.draft import CheckKind
 from agentscope_site.analysis.summaries.summary import Verdict
 
 # "finished" is a pass unless another line says that there were no tests.

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from agentscope_site.analysis.result import CheckKind
+from agentscope_site.analysis.draft import CheckKind
 from agentscope_site.analysis.summaries.counts import read_counts
 from agentscope_site.analysis.summaries.grammar import Hit, Runner, Says, Weight
 from agentscope_site.analysis.summaries.runners.tasks import kind_of_task

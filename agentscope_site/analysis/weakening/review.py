@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agentscope_site.analysis.evidence import START, CheckRun, Edit, Evidence, Moment, between
-from agentscope_site.analysis.paths import is_settings, is_within, with_folders
+from agentscope_site.analysis.roles import is_settings, is_within, with_folders
 from agentscope_site.analysis.user_requests import REMOVAL, SKIPPING, name_of, was_requested
 from agentscope_site.analysis.weakening.source import (
     SILENCERS,

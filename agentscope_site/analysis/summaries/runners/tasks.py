@@ -2,7 +2,7 @@
 
 import re
 
-from agentscope_site.analysis.result import CheckKind
+from agentscope_site.analysis.draft import CheckKind
 from agentscope_site.analysis.summaries.grammar import closing, quoted, runner, subtotal
 
 _KINDS: dict[CheckKind, re.Pattern[str]] = {

@@ -1,0 +1,45 @@
+"""The language families of source files. One test runner speaks for one family."""
+
+import posixpath
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Language:
+    title: str
+    extensions: str
+    comment: str = "//"
+    compiled: bool = False  # to run its tests is also to build it
+
+
+LANGUAGES = {
+    "python": Language("Python", "py pyi pyx", "#"),
+    "javascript": Language("JavaScript", "js jsx mjs cjs ts tsx mts cts vue svelte astro"),
+    "go": Language("Go", "go", compiled=True),
+    "rust": Language("Rust", "rs", compiled=True),
+    "jvm": Language("JVM", "java kt kts scala groovy gradle", compiled=True),
+    "dotnet": Language(".NET", "cs fs", compiled=True),
+    "c": Language("C", "c cc cpp cxx h hpp m mm", compiled=True),
+    "swift": Language("Swift", "swift", compiled=True),
+    "ruby": Language("Ruby", "rb", "#"),
+    "php": Language("PHP", "php"),
+    "elixir": Language("Elixir", "ex exs erl", "#"),
+    "dart": Language("Dart", "dart"),
+    "shell": Language("shell", "sh bash zsh bats ps1", "#"),
+    "terraform": Language("Terraform", "tf", "#"),
+}
+_FAMILIES = {extension: name for name, language in LANGUAGES.items() for extension in language.extensions.split()}
+# Source that the tests of any family may load, or whose runners we do not know.
+_OTHER_SOURCE = {"sql", "css", "scss", "html", "proto", "feature", "hs", "ml", "clj", "lua", "zig", "pl", "r", "jl"}
+
+
+def extension_of(path: str) -> str:
+    return posixpath.splitext(path)[1][1:].lower()
+
+
+def family_of(path: str) -> str | None:
+    return _FAMILIES.get(extension_of(path))
+
+
+def is_source(path: str) -> bool:
+    return family_of(path) is not None or extension_of(path) in _OTHER_SOURCE
