@@ -22,6 +22,7 @@ from agentscope_site.publishing.errors import PublishingError
 from agentscope_site.publishing.exposure import require_private_archive
 from agentscope_site.publishing.github import GitHubError
 from agentscope_site.publishing.packing import pack, unpack
+from agentscope_site.redaction.redactor import Redactor
 from agentscope_site.rendering.wording import count, printable
 
 
@@ -44,16 +45,17 @@ def command(
     packed = {run.id: pack(_with_origin(run, known)) for run in runs}
     if not public_traces:
         _check_exposure(archive, dry_run=dry_run)
+    redactor = Redactor(project.settings.redact)
     with archive.open() as branch:
-        plan = store.plan_runs(branch, packed, pr) if dry_run else store.add_runs(branch, packed, pr)
-    if dry_run:
-        _show(plan, archive)
-    else:
-        _report(plan, project)
-    stored = [outcome.is_stored for outcome in plan.outcomes.values()]
-    if any(stored) and not dry_run:
+        if dry_run:
+            plan = store.plan_runs(branch, packed, pr, redactor)
+            _show(plan, archive)
+        else:
+            plan = store.add_runs(branch, packed, pr, redactor=redactor)
+            _report(plan, project)
+    if plan.stored_ids and not dry_run:
         archive.request_workflows([pr] if pr else [])
-    if runs.problems or store.Outcome.TAKEN in plan.outcomes.values():
+    if runs.problems or any(decision.outcome.is_failure for decision in plan.decisions.values()):
         raise SystemExit(1)
 
 
@@ -85,22 +87,22 @@ def _check_exposure(archive: Archive, *, dry_run: bool) -> None:
 
 
 def _report(plan: store.Plan, project: Project) -> None:
-    for run_id, outcome in plan.outcomes.items():
-        note(f"{run_id}: {outcome.value}")
-        if outcome.is_stored:
+    for run_id, decision in plan.decisions.items():
+        note(f"{run_id}: {decision}")
+        if decision.outcome.is_stored:
             click.echo(run_link(run_id, project.settings, project.site_url) or project.settings.run_url(run_id))
-    if not project.site_url and any(outcome.is_stored for outcome in plan.outcomes.values()):
+    if not project.site_url and plan.stored_ids:
         note("The site has no address, so those paths are relative to its root. Set site_url in mkdocs.yml for links.")
 
 
 def _show(plan: store.Plan, archive: Archive) -> None:
     """The list goes to stderr, and the very bytes to stdout."""
-    for run_id, outcome in plan.outcomes.items():
-        if data := plan.files.get(store.run_path(run_id)):
+    for run_id, decision in plan.decisions.items():
+        if data := decision.content:
             run = unpack(data)
             facts = f"{len(data) / 1000:,.1f} kB, {count(run.redactions, 'value')} redacted"
-            note(f"{run_id}: would be {outcome.value} ({facts}): {run.title}")
+            note(f"{run_id}: would be {decision} ({facts}): {run.title}")
             click.echo(printable(data.decode()), nl=False)
         else:
-            note(f"{run_id}: {outcome.value}")
+            note(f"{run_id}: {decision}")
     note(f"Dry run: {count(len(plan.files), 'file')} would go to {archive.branch} at {archive.remote.label}.")

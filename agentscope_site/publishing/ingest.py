@@ -13,6 +13,7 @@ from agentscope_site.publishing.errors import PublishingError
 from agentscope_site.publishing.github import GitHub, GitHubError
 from agentscope_site.publishing.packing import pack
 from agentscope_site.publishing.provenance import is_from_fork, origin_of
+from agentscope_site.redaction.redactor import Redactor
 from agentscope_site.settings import Settings
 
 
@@ -81,10 +82,10 @@ class Ingest:
                 self.notes.append(f"{run.id}: not stored: a committed trace has this id")
             else:
                 packed[run.id] = pack(run.model_copy(update={"origin": origin}))
-        done = store.add_runs(self.branch, packed, origin.pr, receipts)
-        self.notes += [f"{run_id}: {outcome.value}" for run_id, outcome in done.outcomes.items()]
+        done = store.add_runs(self.branch, packed, origin.pr, receipts, Redactor(self.settings.redact))
+        self.notes += [f"{run_id}: {decision}" for run_id, decision in done.decisions.items()]
         self.needs_deploy |= bool(done.files)
-        if origin.pr and any(outcome.is_stored for outcome in done.outcomes.values()):
+        if origin.pr and done.stored_ids:
             self.pulls.add(origin.pr)
 
     def _download(self, artifacts: Sequence[Any]) -> tuple[list[Run], list[int]]:

@@ -14,24 +14,45 @@ from agentscope_site.model import Origin, Run
 from agentscope_site.publishing.branch import Branch
 from agentscope_site.publishing.errors import PublishingError
 from agentscope_site.publishing.packing import file_name, pack, tombstone, unpack
+from agentscope_site.redaction.redactor import Redactor
 
 
 class Outcome(Enum):
     ADDED = "added"
     UPDATED = "updated"
+    REDACTED = "updated: it is now redacted further. Git history holds the earlier copy, so rotate any secret in it"
     PRESENT = "already there"
     REMOVED = "not stored: it was removed from the archive"
     TAKEN = "not stored: the archive holds another run, or another publisher's, under this id"
+    UNREADABLE = "not stored: the archive's file under this id cannot be read"
 
     @property
     def is_stored(self) -> bool:
-        return self not in (Outcome.REMOVED, Outcome.TAKEN)
+        return not self.is_failure and self is not Outcome.REMOVED
+
+    @property
+    def is_failure(self) -> bool:
+        return self in (Outcome.TAKEN, Outcome.UNREADABLE)
+
+
+@dataclass(frozen=True)
+class Decision:
+    outcome: Outcome
+    content: bytes | None = None  # the file to write
+    cause: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.outcome.value}: {self.cause}" if self.cause else self.outcome.value
 
 
 @dataclass
 class Plan:
     files: dict[str, bytes] = field(default_factory=dict)
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    decisions: dict[str, Decision] = field(default_factory=dict)
+
+    @property
+    def stored_ids(self) -> list[str]:
+        return [run_id for run_id, decision in self.decisions.items() if decision.outcome.is_stored]
 
 
 def run_path(run_id: str) -> str:
@@ -42,30 +63,35 @@ def receipt_path(artifact: int) -> str:
     return f"receipts/{artifact % 100:02}/{artifact}"
 
 
-def plan_runs(branch: Branch, packed: Mapping[str, bytes], pr: int | None) -> Plan:
-    """What storing these packed runs, by id, would change."""
+def plan_runs(branch: Branch, packed: Mapping[str, bytes], pr: int | None, redactor: Redactor | None = None) -> Plan:
+    """What storing these packed runs, by id, would change. `redactor` is applied to the copies already there."""
     plan = Plan()
     for run_id, data in packed.items():
-        outcome, new = _decide(branch, run_id, data, pr)
-        plan.outcomes[run_id] = outcome
-        if new:
-            plan.files[run_path(run_id)] = new
-        if pr and outcome.is_stored and (link := f"pulls/{pr}/{run_id}") not in branch.paths:
+        decision = plan.decisions[run_id] = _decide(branch, run_id, data, pr, redactor)
+        if decision.content:
+            plan.files[run_path(run_id)] = decision.content
+        if pr and decision.outcome.is_stored and (link := f"pulls/{pr}/{run_id}") not in branch.paths:
             plan.files[link] = b""
     return plan
 
 
-def add_runs(branch: Branch, packed: Mapping[str, bytes], pr: int | None, receipts: Iterable[int] = ()) -> Plan:
+def add_runs(
+    branch: Branch,
+    packed: Mapping[str, bytes],
+    pr: int | None,
+    receipts: Iterable[int] = (),
+    redactor: Redactor | None = None,
+) -> Plan:
     """Stores the runs in one commit. The plan that comes back names every file that the branch gained."""
     done = Plan()
     notes = {receipt_path(artifact): b"" for artifact in receipts}
 
     def changes() -> dict[str, bytes]:
-        plan = plan_runs(branch, packed, pr)
-        for run_id, outcome in plan.outcomes.items():
+        plan = plan_runs(branch, packed, pr, redactor)
+        for run_id, decision in plan.decisions.items():
             # A push can land although it reported failure; the run is then found there on the next attempt.
-            if outcome is not Outcome.PRESENT or run_id not in done.outcomes:
-                done.outcomes[run_id] = outcome
+            if decision.outcome is not Outcome.PRESENT or run_id not in done.decisions:
+                done.decisions[run_id] = decision
         files = plan.files | {path: note for path, note in notes.items() if path not in branch.paths}
         done.files |= files
         return files
@@ -74,31 +100,40 @@ def add_runs(branch: Branch, packed: Mapping[str, bytes], pr: int | None, receip
     return done
 
 
-def _decide(branch: Branch, run_id: str, data: bytes, pr: int | None) -> tuple[Outcome, bytes | None]:
-    """The outcome, and the file to write if there is one."""
+def _decide(branch: Branch, run_id: str, data: bytes, pr: int | None, redactor: Redactor | None) -> Decision:
     if branch.holds(run_path(run_id), data):
-        return Outcome.PRESENT, None
+        return Decision(Outcome.PRESENT)
     new = unpack(data)
     # A resumed session repeats the runs that it names as aliases.
     if any(branch.holds(run_path(each), tombstone(each)) for each in (run_id, *new.aliases)):
-        return Outcome.REMOVED, None
+        return Decision(Outcome.REMOVED)
     stored = branch.read(run_path(run_id))
     if stored is None:
-        return Outcome.ADDED, data
+        return Decision(Outcome.ADDED, data)
     try:
         old = unpack(stored)
-    except PublishingError:
-        return Outcome.TAKEN, None
-    if _publisher(old.origin) != _publisher(new.origin):
-        return Outcome.PRESENT if old.steps == new.steps else Outcome.TAKEN, None
-    if _contains(new, old) and _progress(new) > _progress(old):
+    except PublishingError as error:
+        return Decision(Outcome.UNREADABLE, cause=f"{error} ({run_path(run_id)} on {branch.name})")
+    return _between_copies(old, new, pr, redactor)
+
+
+def _between_copies(old: Run, new: Run, pr: int | None, redactor: Redactor | None) -> Decision:
+    may_replace = _publisher(old.origin) == _publisher(new.origin)
+    if may_replace and _contains(new, old) and _progress(new) > _progress(old):
         origin = old.origin if old.origin.pr and not pr else new.origin
-        return Outcome.UPDATED, pack(new.model_copy(update={"origin": origin}))
-    if not _contains(old, new):
-        return Outcome.TAKEN, None
-    if pr and old.origin.pr != pr:
-        return Outcome.UPDATED, pack(old.model_copy(update={"origin": new.origin}))
-    return Outcome.PRESENT, None
+        return Decision(Outcome.UPDATED, pack(new.model_copy(update={"origin": origin})))
+    kept = redactor.run(old.model_copy(deep=True)) if redactor else old
+    is_same_run = _contains(old, new) if may_replace else kept.steps == new.steps
+    if not is_same_run:
+        return Decision(Outcome.TAKEN)
+    # The trace is the better source: the stored title may have been cut short in the middle of a secret.
+    is_as_whole = may_replace and _progress(new) == _progress(old)
+    if is_as_whole and new.redactions > old.redactions and new.redactions >= kept.redactions:
+        kept = new.model_copy(update={"origin": kept.origin})
+    outcome = Outcome.REDACTED if kept.redactions > old.redactions else Outcome.UPDATED
+    if may_replace and pr and old.origin.pr != pr:
+        kept = kept.model_copy(update={"origin": new.origin})
+    return Decision(Outcome.PRESENT) if kept == old else Decision(outcome, pack(kept))
 
 
 def _publisher(origin: Origin) -> object:

@@ -72,6 +72,45 @@ def test_a_run_is_replaced_only_when_it_has_grown(tmp_path, repo, remote):
     assert archived_run(remote, session.id).steps[-1].text == "Done too."
 
 
+def redact_tickets(repo):
+    (repo / "mkdocs.yml").write_text("plugins: [{agentscope: {redact: {patterns: ['ACME-[0-9]{8}']}}}]\n")
+
+
+def test_a_run_that_is_now_redacted_further_replaces_the_stored_one(tmp_path, repo, remote):
+    # The title is cut short in the middle of the value.
+    trace = verified("x" * 108 + " ACME-12345678").write(tmp_path)
+    run_cli("publish", trace, "--pr", 7)
+    redact_tickets(repo)
+    assert "redacted further" in run_cli("publish", trace).stderr
+    assert "already there" in run_cli("publish", trace).stderr
+    (repo / "mkdocs.yml").unlink()
+    assert "already there" in run_cli("publish", trace).stderr
+    run = archived_run(remote, trace.stem)
+    assert ("ACME-1" in run.model_dump_json(), run.origin.pr) == (False, 7)
+
+
+def test_a_shorter_copy_still_redacts_the_stored_run(tmp_path, repo, remote):
+    session = verified()
+    short = session.write(tmp_path / "short")
+    run_cli("publish", session.say("See ACME-12345678.").write(tmp_path / "long"))
+    redact_tickets(repo)
+    run_cli("publish", short)
+    assert archived_run(remote, session.id).steps[-1].text == "See [REDACTED:pattern]."
+
+
+@pytest.mark.parametrize(
+    ("stored", "cause"), [(b"{", "not valid JSON"), (b'{"agentscope_site_format": 2}', "upgrade agentscope-site")]
+)
+def test_a_stored_run_that_cannot_be_read_is_kept_and_named(tmp_path, remote, trace, stored, cause):
+    with open_branch(Remote.find(str(remote)), BRANCH) as branch:
+        branch.append(lambda: {store.run_path(trace.stem): stored}, "Add")
+    other = falsely_claimed().write(tmp_path)
+    result = run_cli("publish", trace, other)
+    assert (result.exit_code, archived_ids(remote)) == (1, {trace.stem, other.stem})
+    assert cause in result.stderr and store.run_path(trace.stem) in result.stderr
+    assert git(remote, "show", f"{BRANCH}:{store.run_path(trace.stem)}").encode() == stored
+
+
 def test_twenty_at_once_lose_nothing(remote):
     def publish(number):
         run = small_run(number)
