@@ -67,7 +67,11 @@ def pack(paths: tuple[Path, ...], changed: bool, redact_env: str, public_traces:
     origin = Origin(pr=actions.pull_request())
     runs = (run.model_copy(update={"origin": origin}) for run in read_runs(files, settings))
     folder = Path(tempfile.mkdtemp(prefix="agentscope-", dir=os.environ.get("RUNNER_TEMP")))
-    note(f"Packed {count(len(write_packed(runs, folder)), 'run')}.")
+    written, too_large = write_packed(runs, folder)
+    report_problems(too_large)
+    if not written:
+        raise PublishingError("no run could be packed")
+    note(f"Packed {count(len(written), 'run')}.")
     # Names must differ across a matrix, across attempts and across two uses in one job.
     job = "-".join(os.environ.get(name, "") for name in ("GITHUB_JOB", "GITHUB_RUN_ATTEMPT"))
     actions.set_output("name", f"{ARTIFACT_PREFIX}{job}-{secrets.token_hex(4)}")

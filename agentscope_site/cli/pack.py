@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from agentscope_site.cli.common import Project, trace_paths, with_settings
+from agentscope_site.cli.common import Project, report_problems, trace_paths, with_settings
 from agentscope_site.cli.publishing_options import PublishingCommand, read_runs
 from agentscope_site.publishing.packing import write_packed
 
@@ -16,7 +16,9 @@ from agentscope_site.publishing.packing import write_packed
 def command(paths: tuple[Path, ...], output: Path, project: Project) -> None:
     """Write each run, redacted and normalised, as <id>.run.json."""
     runs = read_runs(paths, project.settings)
-    for path in write_packed(runs, output):
+    written, too_large = write_packed(runs, output)
+    report_problems(too_large)
+    for path in written:
         click.echo(path)
-    if runs.problems:
+    if runs.problems or too_large:
         raise SystemExit(1)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from agentscope_site.cli.common import Project, trace_paths, with_settings
+from agentscope_site.cli.common import Project, report_problems, trace_paths, with_settings
 from agentscope_site.cli.publishing_options import (
     Archive,
     PublishingCommand,
@@ -21,7 +21,7 @@ from agentscope_site.publishing.comments import run_link
 from agentscope_site.publishing.errors import PublishingError
 from agentscope_site.publishing.exposure import require_private_archive
 from agentscope_site.publishing.github import GitHubError
-from agentscope_site.publishing.packing import pack, unpack
+from agentscope_site.publishing.packing import pack_each, unpack
 from agentscope_site.redaction.redactor import Redactor
 from agentscope_site.rendering.wording import count, printable
 
@@ -42,20 +42,21 @@ def command(
     """
     runs = read_runs(paths, project.settings)
     known = _origin(archive, pr).model_dump(exclude_defaults=True)
-    packed = {run.id: pack(_with_origin(run, known)) for run in runs}
+    packed = pack_each(_with_origin(run, known) for run in runs)
+    report_problems(packed.problems)
     if not public_traces:
         _check_exposure(archive, dry_run=dry_run)
     redactor = Redactor(project.settings.redact)
     with archive.open() as branch:
         if dry_run:
-            plan = store.plan_runs(branch, packed, pr, redactor)
+            plan = store.plan_runs(branch, packed.files, pr, redactor)
             _show(plan, archive)
         else:
-            plan = store.add_runs(branch, packed, pr, redactor=redactor)
+            plan = store.add_runs(branch, packed.files, pr, redactor=redactor)
             _report(plan, project)
     if plan.stored_ids and not dry_run:
         archive.request_workflows([pr] if pr else [])
-    if runs.problems or any(decision.outcome.is_failure for decision in plan.decisions.values()):
+    if runs.problems or packed.problems or any(decision.outcome.is_failure for decision in plan.decisions.values()):
         raise SystemExit(1)
 
 

@@ -11,7 +11,7 @@ from agentscope_site.publishing import bundles, deploying, store
 from agentscope_site.publishing.branch import Branch
 from agentscope_site.publishing.errors import PublishingError
 from agentscope_site.publishing.github import GitHub, GitHubError
-from agentscope_site.publishing.packing import pack
+from agentscope_site.publishing.packing import pack_each
 from agentscope_site.publishing.provenance import is_from_fork, origin_of
 from agentscope_site.redaction.redactor import Redactor
 from agentscope_site.settings import Settings
@@ -75,14 +75,13 @@ class Ingest:
         if origin.from_fork and not approved:
             self.notes.append(held)
             return
-        packed: dict[str, bytes] = {}
+        committed = {run.id for run in runs if run.id in self._committed}
+        self.notes += [f"{run_id}: not stored: a committed trace has this id" for run_id in sorted(committed)]
         # Of two copies of a run, the longer comes last and stays.
-        for run in sorted(runs, key=lambda run: sum(1 for _ in run.walk())):
-            if run.id in self._committed:
-                self.notes.append(f"{run.id}: not stored: a committed trace has this id")
-            else:
-                packed[run.id] = pack(run.model_copy(update={"origin": origin}))
-        done = store.add_runs(self.branch, packed, origin.pr, receipts, Redactor(self.settings.redact))
+        runs.sort(key=lambda run: sum(1 for _ in run.walk()))
+        packed = pack_each(run.model_copy(update={"origin": origin}) for run in runs if run.id not in committed)
+        self.failures += map(str, packed.problems)
+        done = store.add_runs(self.branch, packed.files, origin.pr, receipts, Redactor(self.settings.redact))
         self.notes += [f"{run_id}: {decision}" for run_id, decision in done.decisions.items()]
         self.needs_deploy |= bool(done.files)
         if origin.pr and done.stored_ids:

@@ -2,18 +2,25 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from agentscope_site.model import Run
+from agentscope_site.model import Problem, Run
 from agentscope_site.publishing.errors import PublishingError
 from agentscope_site.readers import stored
 from agentscope_site.readers.errors import TraceError
 from agentscope_site.readers.stored import StoredRun, Tombstone
 
 MAX_RUN_BYTES = 50 * 1024 * 1024  # GitHub warns of a larger file, and refuses one of twice the size
+
+
+@dataclass
+class Packed:
+    files: dict[str, bytes] = field(default_factory=dict)  # by run id
+    problems: list[Problem] = field(default_factory=list)  # the runs that are too large
 
 
 def pack(run: Run) -> bytes:
@@ -47,15 +54,30 @@ def file_name(run_id: str) -> str:
     return run_id + stored.SUFFIX
 
 
-def write_packed(runs: Iterable[Run], folder: Path) -> list[Path]:
-    """Every run is redacted and packed before the first is written, so a failure leaves nothing behind."""
-    files = {folder / file_name(run.id): pack(run) for run in runs}
+def pack_each(runs: Iterable[Run]) -> Packed:
+    packed = Packed()
+    for run in runs:
+        try:
+            packed.files[run.id] = pack(run)
+        except PublishingError as error:
+            packed.problems.append(Problem(path=run.source or file_name(run.id), message=str(error)))
+    return packed
+
+
+def write_packed(runs: Iterable[Run], folder: Path) -> tuple[list[Path], list[Problem]]:
+    """Every run is redacted and packed before the first is written, so a failure of that leaves nothing behind."""
+    packed = pack_each(runs)
+    files = {folder / file_name(run_id): data for run_id, data in packed.files.items()}
     for path, data in files.items():
         folder.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(".tmp")
-        partial.write_bytes(data)
-        partial.replace(path)
-    return list(files)
+        try:
+            partial.write_bytes(data)
+            partial.replace(path)
+        except OSError as error:
+            partial.unlink(missing_ok=True)
+            raise PublishingError(f"{path} could not be written: {error.strerror}") from None
+    return list(files), packed.problems
 
 
 def json_schema() -> dict[str, Any]:

@@ -11,7 +11,7 @@ from agentscope_site.publishing import packing
 from agentscope_site.readers.reading import read_trace
 from agentscope_site.redaction.redactor import Redactor
 from agentscope_site.settings import Settings
-from tests.publishing.helpers import PROJECT, SECRET, falsely_claimed, small_run, verified
+from tests.publishing.helpers import PROJECT, SECRET, archived_ids, falsely_claimed, small_run, verified
 from tests.sites import run_cli
 
 SCHEMA = json.loads((PROJECT / "docs/stored-run.schema.json").read_text())
@@ -74,6 +74,17 @@ def test_a_bad_file_fails_pack_but_the_rest_is_packed(tmp_path):
     result = run_cli("pack", "in", "-o", "out")
     assert (result.exit_code, len(list((tmp_path / "out").iterdir()))) == (1, 1)
     assert "bad.json" in result.stderr
+
+
+@pytest.mark.parametrize("command", [["pack", "-o", "out"], ["publish"]])
+def test_a_run_over_the_limit_is_named_and_the_rest_go_through(repo, remote, monkeypatch, command):
+    monkeypatch.setattr(packing, "MAX_RUN_BYTES", 20_000)
+    small = verified().write(repo / "in")
+    falsely_claimed().say("word " * 5000).write(repo / "in", "large.jsonl")
+    result = run_cli(*command, "in")
+    written = archived_ids(remote) | {path.name.partition(".")[0] for path in repo.glob("out/*")}
+    assert (result.exit_code, written) == (1, {small.stem})
+    assert "large.jsonl: run" in result.stderr and "over the limit" in result.stderr
 
 
 def test_the_schema_is_the_models():
