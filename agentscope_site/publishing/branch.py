@@ -1,19 +1,21 @@
 """A branch of a remote, read and appended to from a temporary repository, so that the user's is never touched."""
 
 import hashlib
+import math
 import os
 import random
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from agentscope_site.publishing.errors import PublishingError
-from agentscope_site.publishing.git import GitError, Remote, ask_git, git
+from agentscope_site.publishing.git import GitError, Remote, ask_git, git, transfer
 
 DEFAULT_BRANCH = "agentscope-traces"
 MOST_ATTEMPTS = 30
+_LONGEST_LOCK_S = 5  # a live writer holds the branch's lock for a moment only
 _MARK = "AGENTSCOPE.md"
 _MARK_TEXT = b"This branch is an archive of agent runs. `agentscope-site publish` appends to it. Do not merge it.\n"
 _LOST_A_RACE = ("fetch first", "non-fast-forward", "failed to update ref", "cannot lock ref")
@@ -23,12 +25,15 @@ _REPOSITORY_VARIABLES = ("GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTOR
 
 
 class Branch:
-    def __init__(self, remote: Remote, name: str, folder: Path, token: str | None) -> None:
-        self.remote, self.name = remote, name
+    def __init__(self, remote: Remote, name: str, folder: Path, token: str | None, deadline: float) -> None:
+        self.remote, self.name, self._deadline = remote, name, deadline
         self.tip: str | None = None
         self.paths: dict[str, str] = {}  # each file's object id
+        self._downloaded: set[str] = set()
         config = [*remote.git_config(token), ("user.useConfigOnly", "true"), ("core.symlinks", "false")]
-        config += [("gc.auto", "0"), ("maintenance.auto", "false")]
+        config += [("gc.auto", "0"), ("maintenance.auto", "false"), ("fetch.unpackLimit", "1")]
+        # Otherwise the remote leaves out the files of a commit that we have without them.
+        config.append(("fetch.negotiationAlgorithm", "noop"))
         self._env = {key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES}
         self._env |= {"GIT_DIR": str(folder), "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
         self._env["GIT_CONFIG_COUNT"] = str(len(config))
@@ -39,11 +44,14 @@ class Branch:
     def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         return git(*arguments, stdin=stdin, env=self._env)
 
+    def _transfer(self, *arguments: str, stdin: bytes = b"") -> None:
+        transfer(*arguments, stdin=stdin, env=self._env, deadline=self._deadline)
+
     def fetch(self, *, whole: bool = False) -> None:
         """The newest commit alone. Unless `whole`, a file is downloaded only when it is read."""
-        options = ["--quiet", "--no-tags", "--depth=1", *([] if whole else ["--filter=blob:none"])]
+        options = ["--no-tags", "--depth=1", *([] if whole else ["--filter=blob:none"])]
         try:
-            self._git("fetch", *options, "archive", f"+refs/heads/{self.name}:{_TIP}")
+            self._transfer("fetch", *options, "archive", f"+refs/heads/{self.name}:{_TIP}")
         except GitError as error:
             if "couldn't find remote ref" not in str(error):
                 raise
@@ -64,7 +72,21 @@ class Branch:
         return self.paths.get(path) == hashlib.sha1(blob, usedforsecurity=False).hexdigest()
 
     def read(self, path: str) -> bytes | None:
-        return self._git("cat-file", "blob", f"{_TIP}:{path}") if path in self.paths else None
+        if path not in self.paths:
+            return None
+        self.download([path])
+        return self._git("cat-file", "blob", self.paths[path])
+
+    def download(self, paths: Iterable[str]) -> None:
+        """Fetches files in one request, where git by itself would make one for each, with no time limit."""
+        wanted = {self.paths[path] for path in paths if path in self.paths}
+        if wanted - self._downloaded:
+            objects = self._git("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+            self._downloaded = set(objects.decode().split())
+        if missing := wanted - self._downloaded:
+            options = ["--no-tags", "--no-write-fetch-head", "--filter=blob:none", "--stdin"]
+            self._transfer("fetch", *options, "archive", stdin="\n".join(missing).encode())
+            self._downloaded |= missing
 
     def committed_at(self) -> int:
         return int(self._git("log", "-1", "--format=%ct", _TIP))
@@ -80,19 +102,25 @@ class Branch:
 
         The push is never forced. When another writer gets in first, `plan` is asked again on top of their commit.
         """
+        moved_at = time.monotonic()
         for attempt in range(MOST_ATTEMPTS):
             files = plan()
             if not files:
                 return
             base, commit = self.tip, self._commit(files, message)
             try:
-                self._git("push", "--quiet", "--no-thin", "archive", f"{commit}:refs/heads/{self.name}")
+                self._transfer("push", "--no-thin", "archive", f"{commit}:refs/heads/{self.name}")
             except GitError as error:
                 time.sleep(random.uniform(0, min(0.2 * 2**attempt, 3)))
                 self.fetch()
                 # A tip that moved may be this very push, whose reply was lost.
-                if self.tip == base and not any(cause in str(error) for cause in _LOST_A_RACE):
+                if self.tip != base:
+                    moved_at = time.monotonic()
+                elif not any(cause in str(error) for cause in _LOST_A_RACE):
                     raise
+                elif time.monotonic() - moved_at > _LONGEST_LOCK_S:
+                    stuck = f'the remote does not let "{self.name}" move, and no other writer has moved it'
+                    raise GitError(f"{stuck}. A stale lock file there must be removed. {error}") from None
             else:
                 self._git("update-ref", _TIP, commit)
                 self._list_tip()
@@ -118,10 +146,13 @@ def _data(content: bytes) -> bytes:
 
 
 @contextmanager
-def open_branch(remote: Remote, name: str, token: str | None = None, *, whole: bool = False) -> Iterator[Branch]:
+def open_branch(
+    remote: Remote, name: str, token: str | None = None, *, whole: bool = False, deadline: float = math.inf
+) -> Iterator[Branch]:
+    """`deadline` is on the monotonic clock."""
     if not ask_git("check-ref-format", "--normalize", f"refs/heads/{name}"):
         raise PublishingError(f'"{name}" is not a valid branch name')
     with TemporaryDirectory(prefix="agentscope-") as folder:
-        branch = Branch(remote, name, Path(folder), token)
+        branch = Branch(remote, name, Path(folder), token, deadline)
         branch.fetch(whole=whole)
         yield branch

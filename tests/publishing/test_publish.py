@@ -155,6 +155,35 @@ def test_a_refused_push_is_not_retried(remote, trace):
     assert (remote / "attempts").read_text() == "tried\n"
 
 
+def test_a_stale_lock_on_the_remote_is_named(remote, trace, monkeypatch):
+    monkeypatch.setattr("agentscope_site.publishing.branch._LONGEST_LOCK_S", 0.2)
+    (remote / f"refs/heads/{BRANCH}.lock").touch()
+    result = run_cli("publish", trace)
+    assert result.exit_code == 1
+    assert "stale lock" in result.stderr and f"{BRANCH}.lock" in result.stderr
+    assert "objects:" not in result.stderr
+
+
+def test_a_remote_that_hangs_is_given_up_but_not_one_that_is_slow(remote, trace, monkeypatch):
+    monkeypatch.setattr("agentscope_site.publishing.git.LONGEST_SILENCE_S", 2)
+    hook(remote, "pre-receive", "while [ ! -e released ]; do sleep 0.1; done; exit 1")
+    result = run_cli("publish", trace)
+    (remote / "released").touch()
+    assert (result.exit_code, "the remote sent nothing for 2 s" in result.stderr) == (1, True)
+    (remote / "hooks/pre-receive").unlink()
+    hook(remote, "update", "for each in 1 2 3 4 5; do echo working >&2; sleep 0.5; done")
+    assert run_cli("publish", trace).exit_code == 0
+
+
+@pytest.mark.parametrize(("command", "cause"), [("publish", "File size limit exceeded"), ("pack -o out", "too large")])
+def test_a_disk_that_takes_no_more_is_named(tmp_path, repo, command, cause):
+    trace = verified().say(" ".join(str(number**7) for number in range(9000))).write(tmp_path)
+    run_cli("analyze", trace)  # fills the secret scanner's cache
+    script = f'ulimit -f 16; exec "$0" -m agentscope_site {command} "$1"'
+    done = subprocess.run(["sh", "-c", script, sys.executable, trace], capture_output=True, text=True)
+    assert (done.returncode, cause in done.stderr, list(repo.glob("out/*"))) == (1, True, [])
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
