@@ -58,7 +58,7 @@ def _without_password(_context: click.Context, _option: click.Parameter, source:
 @public_site_option
 @site_artifact_option
 @status_option
-@click.option("--force", is_flag=True, help="Replace our workflows where they differ. Never mkdocs.yml.")
+@click.option("--force", is_flag=True, help="Replace what an earlier `init` wrote, where it differs.")
 @with_settings
 def command(
     source: str | None,
@@ -95,11 +95,19 @@ def command(
     if project.root is None:
         site = scaffold.site_files(_theme(), site_url, content or "full")
         wanted |= {name: text for name, text in site.items() if not (root / name).exists()}
+    elif content and content != project.settings.content:
+        name = setup.config or next(path.name for path in sorted(root.glob("mkdocs.y*ml"), reverse=True))
+        changed = scaffold.with_content((root / name).read_text("utf-8"), content) if force else None
+        if changed is None:
+            raise PublishingError(
+                f"nothing was written: first give the agentscope plugin `content: {content}` in {name}"
+            )
+        wanted[name] = changed
     for name, text in wanted.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, encoding="utf-8")
         click.echo(name)
-    steps = [*_config_steps(project, site_url, content), *_steps(setup, site_url)]
+    steps = [*_config_steps(project, site_url), *_steps(setup, site_url)]
     note("\nNext:\n" + "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1)))
 
 
@@ -118,7 +126,7 @@ def _theme() -> str:
     return "\n".join(line for line in lines if not line.startswith("#"))
 
 
-def _config_steps(project: Project, site_url: str | None, content: str | None) -> Iterator[str]:
+def _config_steps(project: Project, site_url: str | None) -> Iterator[str]:
     """What an existing mkdocs.yml lacks. It is the user's, so they make the change."""
     if project.root is None:
         return
@@ -130,8 +138,6 @@ def _config_steps(project: Project, site_url: str | None, content: str | None) -
             "(beside `- search`, if the list is new):\n"
             f"     - agentscope:\n         traces: [{', '.join([*own, ARCHIVE_FOLDER])}]"
         )
-    if content and content != project.settings.content:
-        yield f"In mkdocs.yml, give the agentscope plugin `content: {content}`."
     if site_url and site_url != project.site_url:
         yield f"In mkdocs.yml, set `site_url: {site_url}`."
 

@@ -22,6 +22,7 @@ DOCS_FOLDER = ".github/agentscope"  # not docs/, which may hold what was never m
 _OURS = (TRACES_WORKFLOW, INGEST_WORKFLOW, SITE_WORKFLOW)
 _RUNS_AN_AGENT = re.compile(r"claude-code-(base-)?action|codex-action|agentscope-site")
 _DEPLOYS = re.compile(r"deploy-pages|gh-deploy|actions-gh-pages|github-pages-deploy")
+_OUR_CONTENT = re.compile(r"(as the site's workflow fetches it\n {6}content: )\w+")
 _REQUIREMENTS = ("docs/requirements.txt", "requirements-docs.txt")
 
 
@@ -72,6 +73,12 @@ def site_files(theme: str, site_url: str | None, content: str) -> dict[str, str]
     """A site for a repository that has none. `theme` is MkDocs settings as YAML."""
     config = _render("mkdocs.yml.j2", theme=theme, site_url=site_url, content=content, docs=DOCS_FOLDER)
     return {"mkdocs.yml": config, f"{DOCS_FOLDER}/index.md": _render("index.md.j2")}
+
+
+def with_content(config: str, content: str) -> str | None:
+    """A mkdocs.yml with another `content`, if that option still stands as `init` wrote it."""
+    changed, found = _OUR_CONTENT.subn(rf"\g<1>{content}", config)
+    return changed if found == 1 else None
 
 
 def other_deploys(root: Path) -> list[str]:

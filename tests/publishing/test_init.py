@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from tests.publishing.helpers import PROJECT, git, verified
-from tests.sites import run_cli
+from tests.sites import readable_text, run_cli
 
 SOURCE = "git+https://example.com/agentscope-site@" + "a" * 40
 # actionlint cannot check the inputs of a pinned action. These are the ones that we use, as each declares them.
@@ -122,6 +122,24 @@ def test_the_command_that_a_workflow_quotes_writes_it_again(repo):
     path.write_text("mine")
     assert run_cli(*shlex.split(re.search(r"#   agentscope-site (.*)", before)[1])).exit_code == 0
     assert path.read_text() == before
+
+
+def test_asking_for_a_summary_later_gives_a_summary_site(repo, github, in_job):
+    init("--site-url", "https://example.com/")
+    run_cli("publish", verified().say("A PRIVATE reply.").write(repo))
+    assert init("--force", "--public-site", "--content", "summary").exit_code == 0
+    github.pages = PUBLIC_PAGES
+    in_job({})
+    assert run_cli("ci", "build", "-o", "_site", "--public-site").exit_code == 0
+    assert "src/tax.py" in readable_text(repo / "_site")
+    assert "PRIVATE" not in readable_text(repo / "_site")
+
+
+def test_a_summary_that_the_users_own_configuration_would_not_give_is_refused(repo):
+    Path("mkdocs.yml").write_text("site_name: Shop\nplugins: [agentscope]\n")
+    result = init("--force", "--public-site", "--content", "summary")
+    assert (result.exit_code, Path(".github").exists()) == (1, False)
+    assert "`content: summary`" in result.stderr
 
 
 def test_a_changed_workflow_is_replaced_only_when_asked(repo):
