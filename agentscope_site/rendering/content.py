@@ -1,17 +1,37 @@
 """`content: summary`. Content is taken out of the data before rendering, so that no template can leak it."""
 
+import posixpath
 from dataclasses import replace
 
-from agentscope_site.analysis.result import Analysis
+from agentscope_site.analysis.result import Analysis, ChangedFile
 from agentscope_site.model import Benchmark, FileEdit, Run, Step, ToolCall
+from agentscope_site.rendering.wording import clip
+
+FILES_IN_TITLE = 2
+NAME_LENGTH = 50
 
 
-def as_shown(run: Run, analysis: Analysis, content: str) -> tuple[Run, Analysis]:
-    return without_content(run, analysis) if content == "summary" else (run, analysis)
+def as_shown(run: Run, analysis: Analysis, content: str, *, prompt_titles: bool = False) -> tuple[Run, Analysis]:
+    """A run's own title is most often the start of its prompt, so a summary keeps it only with `prompt_titles`."""
+    if content != "summary" or run.format == "removed":
+        return run, analysis
+    if not prompt_titles:
+        run = run.model_copy(update={"title": _title_from_work(run, analysis.files)})
+    return without_content(run, analysis)
+
+
+def _title_from_work(run: Run, files: list[ChangedFile]) -> str:
+    """Such as "tax.py, cart.py and 3 more on fix/rounding", with the largest changes to code named."""
+    by_weight = sorted(files, key=lambda file: (not file.needs_test, -(file.added or 0) - (file.removed or 0)))
+    names = list(dict.fromkeys(posixpath.basename(file.path) for file in by_weight))[:FILES_IN_TITLE]
+    subject = ", ".join(clip(name, NAME_LENGTH) for name in names) or f"Run {run.id[:8]}"
+    if others := len(files) - len(names):
+        subject += f" and {others:,} more"
+    return f"{subject} on {clip(run.branch, NAME_LENGTH)}" if run.branch else subject
 
 
 def without_content(run: Run, analysis: Analysis) -> tuple[Run, Analysis]:
-    """Keep the title, paths, checks and findings; drop prompts, messages, commands, output and diffs."""
+    """Keep paths, checks and findings; drop prompts, messages, commands, output and diffs."""
     checks: dict[str, list[str]] = {}
     for check in analysis.checks:
         checks.setdefault(check.step, []).append(check.command)

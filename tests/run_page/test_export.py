@@ -64,7 +64,7 @@ def test_one_of_several_runs_must_be_chosen(tmp_path):
     assert run_cli(*arguments, "--run", "zz").exit_code == 1
     assert not (tmp_path / "run.html").exists()
     assert run_cli(*arguments, "--run", second.id[:8]).exit_code == 0
-    assert soup(tmp_path / "run.html").title.text == "Second task"
+    assert second.id in soup(tmp_path / "run.html").select_one(".source").text
 
 
 def test_a_bad_trace_gets_its_cause_and_no_file(tmp_path):
