@@ -2,6 +2,9 @@
 
 import re
 from datetime import UTC, datetime
+from decimal import ROUND_HALF_UP, Decimal, localcontext
+
+ESTIMATE = "estimate at list prices"
 
 # It runs over whole pages: opening with one class makes it quick, and it must never match markup.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069](?:(?<=\x1b)\[[0-9;:?]*[A-Za-z])?")
@@ -26,16 +29,24 @@ def count(number: int, noun: str) -> str:
 
 
 def duration(seconds: float) -> str:
-    if seconds < 1:
-        return f"{seconds * 1000:.0f}ms"
-    minutes, rest = divmod(round(seconds), 60)
+    if seconds < 0.9995:
+        return f"{_half_up(seconds * 1000)}ms"
+    minutes, rest = divmod(_half_up(seconds), 60)
     if minutes >= 60:
         return f"{minutes // 60}h {minutes % 60:02}m"
     return f"{minutes}m {rest:02}s" if minutes else f"{rest}s"
 
 
-def cost(usd: float) -> str:
-    return f"${usd:,.2f}" if usd == 0 or usd >= 0.01 else "<$0.01"
+def _half_up(number: float) -> int:
+    return int(number + 0.5)
+
+
+def cost(usd: float, estimated: bool = False) -> str:
+    """Halves round up, as in the sums that a browser makes. Where there is room, `ESTIMATE` explains the tilde."""
+    if 0 < usd < 0.01:
+        return "<$0.01"
+    with localcontext(rounding=ROUND_HALF_UP):
+        return f"{'~' if estimated else ''}${Decimal(str(usd)):,.2f}"
 
 
 def moment(at: datetime) -> str:
