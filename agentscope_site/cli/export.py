@@ -31,7 +31,8 @@ def command(path: Path, output: Path, include_content: bool, run_id: str, projec
     if run is None:
         raise click.ClickException(f"{path} holds no run" + (f" whose id starts with {run_id}." if run_id else "."))
     view: View = "full" if include_content else "summary"
-    html = render_export(*as_shown(run, assess(run, project.settings.trust), view), environment(), view)
+    shown = as_shown(run, assess(run, project.settings.trust), view, prompt_titles=project.settings.prompt_titles)
+    html = render_export(*shown, environment(), view)
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         output.write_bytes(html.encode())

@@ -1,7 +1,7 @@
 """`content: summary`. Content is taken out of the data before rendering, so that no template can leak it."""
 
 import posixpath
-from dataclasses import replace
+from collections.abc import Sequence
 
 from agentscope_site.analysis.result import Analysis, ChangedFile
 from agentscope_site.model import Benchmark, FileEdit, Run, Step, ToolCall
@@ -20,7 +20,7 @@ def as_shown(run: Run, analysis: Analysis, content: str, *, prompt_titles: bool 
     return without_content(run, analysis)
 
 
-def _title_from_work(run: Run, files: list[ChangedFile]) -> str:
+def _title_from_work(run: Run, files: Sequence[ChangedFile]) -> str:
     """Such as "tax.py, cart.py and 3 more on fix/rounding", with the largest changes to code named."""
     by_weight = sorted(files, key=lambda file: (not file.needs_test, -(file.added or 0) - (file.removed or 0)))
     names = list(dict.fromkeys(posixpath.basename(file.path) for file in by_weight))[:FILES_IN_TITLE]
@@ -42,7 +42,7 @@ def without_content(run: Run, analysis: Analysis) -> tuple[Run, Analysis]:
             "benchmark": run.benchmark and Benchmark(name=run.benchmark.name, reward=run.benchmark.reward),
         }
     )
-    return bare, replace(analysis, claims=[replace(claim, text="") for claim in analysis.claims])
+    return bare, analysis.without_quotes()
 
 
 # These name what they keep, so that a new field of the model is left out until it is added here.
@@ -56,6 +56,7 @@ def _bare_step(step: Step, checks: dict[str, list[str]]) -> Step:
         event=step.event,
         declared_risk=step.declared_risk,
         secrets=step.secrets,
+        rewound=step.rewound,
         children=[_bare_step(child, checks) for child in step.children],
     )
 
