@@ -8,7 +8,8 @@ from mkdocs.exceptions import Abort
 
 from agentscope_site.cli.common import Project, with_settings
 from agentscope_site.cli.site_options import mkdocs_log, site_options, with_flags
-from agentscope_site.plugin.standalone import OutputFolderError, build_archive
+from agentscope_site.plugin.output import OutputFolderError
+from agentscope_site.plugin.standalone import build_archive
 
 
 @click.command()

@@ -1,30 +1,22 @@
 """Drives MkDocs for a site that is nothing but the archive."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import yaml
-from filelock import FileLock
 from mkdocs.commands.build import build
 from mkdocs.commands.serve import serve
 from mkdocs.config import load_config
 
-from agentscope_site.archive.cache import name_for
 from agentscope_site.plugin.hooks import STANDALONE, AgentScopePlugin
 from agentscope_site.plugin.options import Project
+from agentscope_site.plugin.output import OutputFolderError, open_output
 
 _BASE_CONFIG = Path(__file__).parent / "standalone.yml"
-_MARKER = ".agentscope-site"
-_STAGING = ".agentscope-building"
 # Source maps, and the stemmers of a search that this site does not have.
 _UNUSED_THEME_FILES = "*.map\n/assets/javascripts/lunr/\n/assets/javascripts/workers/\n"
-
-
-class OutputFolderError(Exception):
-    pass
 
 
 def serve_archive(project: Project, port: int, *, open_in_browser: bool) -> None:
@@ -35,44 +27,16 @@ def serve_archive(project: Project, port: int, *, open_in_browser: bool) -> None
 def build_archive(project: Project, output: Path, *, strict: bool) -> int:
     """Returns the number of runs. The old site stays until the new one is whole, and if there is no run."""
     output = output.resolve()
-    _require_ours(output, project)
-    output.mkdir(parents=True, exist_ok=True)
-    staging = output / _STAGING
-    lock = FileLock(Path(tempfile.gettempdir(), f"agentscope-site-{name_for(str(output))}.lock"))
-    with lock, _config_file(project, skip=[output]) as config_file:
-        shutil.rmtree(staging, ignore_errors=True)
-        try:
-            config = load_config(config_file, site_dir=str(staging / "new"), strict=strict)
-            build(config)
-            plugin = config.plugins["agentscope"]
-            assert isinstance(plugin, AgentScopePlugin)
-            if plugin.archive.runs or not _visible(output):
-                _swap(output, staging)
-            return len(plugin.archive.runs)
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
-
-
-def _require_ours(output: Path, project: Project) -> None:
     if any(path.resolve().is_relative_to(output) for path in project.settings.traces):
-        raise OutputFolderError(
-            f"{output} holds the traces, and a build replaces what it holds. Choose another folder."
-        )
-    if output.exists() and _visible(output) and not (output / _MARKER).exists():
-        raise OutputFolderError(f"{output} holds other files, which a build would replace. Choose an empty folder.")
-
-
-def _visible(folder: Path) -> list[Path]:
-    return [path for path in folder.iterdir() if not path.name.startswith(".")]
-
-
-def _swap(output: Path, staging: Path) -> None:
-    (output / _MARKER).touch()
-    (staging / "old").mkdir()
-    for path in _visible(output):
-        path.rename(staging / "old" / path.name)
-    for path in _visible(staging / "new"):
-        path.rename(output / path.name)
+        raise OutputFolderError(f"{output} holds the traces, which are not redacted. Choose another folder.")
+    with open_output(output) as folder, _config_file(project, skip=[output]) as config_file:
+        config = load_config(config_file, site_dir=str(folder.staging), strict=strict)
+        build(config)
+        plugin = config.plugins["agentscope"]
+        assert isinstance(plugin, AgentScopePlugin)
+        if plugin.archive.runs or not folder.holds_a_site:
+            folder.take_staged_site()
+        return len(plugin.archive.runs)
 
 
 @contextmanager

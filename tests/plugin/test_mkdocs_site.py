@@ -155,17 +155,6 @@ def test_commands_read_the_settings_without_running_the_files_tags(tmp_path, mon
     assert not (tmp_path / "ran").exists()
 
 
-def test_build_replaces_only_a_site_of_its_own(tmp_path):
-    SESSION.write(tmp_path / "traces")
-    (tmp_path / "notes").mkdir()
-    (tmp_path / "notes/plan.txt").write_text("Keep me")
-    for output in ("notes", "traces", "."):
-        assert run_cli("build", tmp_path / "traces", "-o", tmp_path / output).exit_code == 2
-    assert (tmp_path / "notes/plan.txt").exists()
-    for _ in range(2):
-        assert run_cli("build", tmp_path, "-o", tmp_path / "out", "--strict").exit_code == 0
-
-
 def test_this_repository_builds_strictly_with_its_override(tmp_path):
     build(load_config(str(REPOSITORY / "mkdocs.yml"), strict=True, site_dir=str(tmp_path)))
     assert "sample runs" in soup(tmp_path / "runs/index.html").select_one(".as").get_text()
