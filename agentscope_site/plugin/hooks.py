@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -20,7 +21,8 @@ from agentscope_site.archive.entries import ChangedDuringBuildError
 from agentscope_site.archive.scan import scan
 from agentscope_site.archive.site import Outcome, SiteWriter, folder_size
 from agentscope_site.plugin import docs
-from agentscope_site.plugin.importing import ImportApp, import_folder
+from agentscope_site.plugin.import_folders import ImportFolders
+from agentscope_site.plugin.importing import ImportApp
 from agentscope_site.plugin.kept_pages import KeptPages
 from agentscope_site.plugin.options import OptionsError, parse_options
 from agentscope_site.plugin.shell import Material, with_missing_run_note
@@ -58,8 +60,8 @@ class AgentScopePlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             self.root = Path.cwd()
             project_root = self.standalone["project"] and Path(self.standalone["project"])
         if self.is_serving:
-            self.imports = import_folder(self.settings.traces, project_root)
-            traces = dict.fromkeys((*self.settings.traces, self.imports))
+            self.imports = ImportFolders(self.settings.traces, project_root)
+            traces = dict.fromkeys((*self.settings.traces, *self.imports.shown()))
             self.settings = self.settings.model_copy(update={"traces": tuple(traces)})
         docs.add_to_nav(config, self.settings.path)
 
@@ -117,10 +119,15 @@ class AgentScopePlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     def on_serve(self, server: LiveReloadServer, *, config: MkDocsConfig, builder: Any) -> None:
         for path in self.settings.traces:
             # Only what exists can be watched, and a project's folder may get its first trace later.
-            if not path.exists() and (path == self.imports or (path.is_relative_to(self.root) and not path.suffix)):
-                path.mkdir(parents=True)
+            if not path.exists() and (
+                path == self.imports.target or (path.is_relative_to(self.root) and not path.suffix)
+            ):
+                with suppress(OSError):
+                    path.mkdir(parents=True)
             if path.exists():
                 server.watch(str(path))
+        for folder in self.imports.unplaced():
+            log.info(f"files that were imported beside other paths are in {folder}; serve that folder to see them")
         app = ImportApp(
             server.serve_request, lambda: (self.settings, self.imports), Path(server.root), server.mount_path
         )

@@ -6,7 +6,7 @@ import json
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from http import HTTPStatus
 from itertools import count
@@ -14,25 +14,12 @@ from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-import platformdirs
-
-from agentscope_site.archive.cache import name_for
 from agentscope_site.archive.runs import collect_runs
+from agentscope_site.plugin.import_folders import ImportFolders
 from agentscope_site.settings import Settings
 
 ENDPOINT = "_import"
 LIMIT_MB = 200
-_AGENT_FOLDERS = {".claude", ".codex", ".gemini", ".openhands"}
-
-
-def import_folder(traces: Sequence[Path], project_root: Path | None) -> Path:
-    """The project's traces folder or, without one, a folder of our own. Never an agent's."""
-    for folder in map(Path.resolve, traces):
-        if project_root and folder.is_relative_to(root := project_root.resolve()):
-            is_agents = _AGENT_FOLDERS.intersection((root.name, *folder.relative_to(root).parts))
-            if not is_agents and (folder.is_dir() or not (folder.exists() or folder.suffix)):
-                return folder
-    return platformdirs.user_data_path("agentscope-site") / "imports" / name_for(*sorted(map(str, traces)))[:12]
 
 
 class _RefusalError(Exception):
@@ -44,12 +31,12 @@ class _RefusalError(Exception):
 class ImportApp:
     site: WSGIApplication
     # Asked on each request, because mkdocs.yml can change under `serve`.
-    current: Callable[[], tuple[Settings, Path]]
+    current: Callable[[], tuple[Settings, ImportFolders]]
     site_dir: Path
     mount_path: str
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        settings, folder = self.current()
+        settings, folders = self.current()
         if environ["PATH_INFO"] != f"{self.mount_path}{settings.path}/{ENDPOINT}".encode().decode("latin-1"):
             return self.site(environ, start_response)
         query = {name: values[0] for name, values in parse_qs(environ["QUERY_STRING"]).items()}
@@ -58,10 +45,11 @@ class ImportApp:
         try:
             _require_local_page(environ)
             if environ["REQUEST_METHOD"] == "POST":
-                answer = {"runs": _take(environ, _safe_name(query.get("name", "")), settings, folder)}
+                answer = {"runs": _take(environ, _safe_name(query.get("name", "")), settings, folders)}
             else:
                 run_id = re.sub(r"[^0-9a-f-]", "_", query.get("run", "_"))[:80]
-                answer = {"ready": (self.site_dir / settings.path / run_id / "index.html").is_file()}
+                is_ready = (self.site_dir / settings.path / run_id / "index.html").is_file()
+                answer = {"ready": is_ready, "folder": str(folders.target)}
         except _RefusalError as refusal:
             status, answer = refusal.status, {"error": refusal.cause}
         except OSError as error:
@@ -91,7 +79,7 @@ def _safe_name(name: str) -> str:
     return re.sub(r"[^\w. -]", "_", re.split(r"[/\\]", name)[-1])[-60:].strip(". ") or "trace"
 
 
-def _take(environ: WSGIEnvironment, name: str, settings: Settings, folder: Path) -> list[str]:
+def _take(environ: WSGIEnvironment, name: str, settings: Settings, folders: ImportFolders) -> list[str]:
     length = environ.get("CONTENT_LENGTH", "")
     if not length.isdecimal():
         raise _RefusalError(HTTPStatus.LENGTH_REQUIRED, "The request gives no length.")
@@ -106,13 +94,12 @@ def _take(environ: WSGIEnvironment, name: str, settings: Settings, folder: Path)
         if not found:
             causes = [f"line {p.line}: {p.message}" if p.line else p.message for p in found.problems]
             raise _RefusalError(HTTPStatus.UNPROCESSABLE_ENTITY, causes[0] if causes else "It holds no run.")
-        _keep(upload, folder)
+        _keep(upload, folders.make_target())
         return [run.id for run in found]
 
 
 def _keep(upload: Path, folder: Path) -> None:
     """Copies `upload` into `folder` under a name that is free, unless the same file is there already."""
-    folder.mkdir(parents=True, exist_ok=True)
     stem, dot, suffixes = upload.name.partition(".")
     for number in count(1):
         target = folder / (upload.name if number == 1 else f"{stem}-{number}{dot}{suffixes}")

@@ -11,7 +11,6 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from agentscope_site.plugin.importing import import_folder
 from tests.sessions import Session
 from tests.sites import contents
 
@@ -93,6 +92,7 @@ def test_importing_a_file_in_the_browser_lands_on_its_run(project, tmp_path, ope
     page.locator("input[type=file]").set_input_files(session.write(tmp_path, "dropped.jsonl"))
     expect_landing(page, session)
     assert (root / "traces/dropped.jsonl").is_file()
+    expect(page.locator(".as-import")).to_contain_text(f"Saved in {root / 'traces'}")
 
 
 def test_an_import_never_overwrites_or_leaves_its_folder(project, tmp_path):
@@ -148,9 +148,6 @@ def test_serve_needs_no_configuration_and_writes_nothing_into_what_it_reads(tmp_
         eventually(lambda: client.get("runs/_import", params={"run": imported.id}).json()["ready"])
         assert "Imported" in client.get("").text
     assert (sorted(folder.iterdir()), contents(folder)) == before
-
-
-def test_imports_never_go_to_an_agents_folder_or_outside_the_project(tmp_path):
-    root = tmp_path / "shop"
-    assert import_folder([root / ".claude/projects", tmp_path / "else", root / "traces"], root) == root / "traces"
-    assert not import_folder([root / ".codex/sessions"], root).is_relative_to(tmp_path)
+    Session("Beside").say("ok").write(tmp_path / "more")
+    with server(tmp_path / "more", "agentscope_site", "serve", ".", "../.claude/projects", "-p", "{port}") as client:
+        assert all(title in client.get("").text for title in ("Mine", "Beside", "Imported"))

@@ -60,10 +60,11 @@
     if (batch === state) save();
   }
 
-  async function isReady(run) {
+  async function isReady(run, batch) {
     const answer = await fetch(new URL(`?run=${run}`, endpoint))
       .then((response) => response.json())
       .catch(() => ({}));
+    batch.folder = answer.folder;
     return answer.ready;
   }
 
@@ -71,7 +72,7 @@
     const [run] = batch.runs;
     if (!run) return finish();
     say("Building the run’s page…", batch.errors);
-    while (!(await isReady(run))) {
+    while (!(await isReady(run, batch))) {
       if (signal.aborted || batch !== state) return;
       if (Date.now() > batch.until)
         return finish("The file is stored, but its page was not built. The server’s log says why.");
@@ -102,7 +103,8 @@
     if (state.outcome != null) return reloaded ? finish(state.outcome) : dismiss();
     if (state.left && (!reloaded || location.pathname.includes(state.runs[0]))) {
       const others = new Set(state.runs).size - 1;
-      return finish(others ? `Imported this run and ${others} more, which the index lists.` : "");
+      const more = others ? ` and ${others} more, which the index lists` : "";
+      return finish(`Imported this run${more}. Saved in ${state.folder}`);
     }
     state.errors.push(
       ...state.sending.splice(0).map((name) => `${name}: The page reloaded while it was sent. Import it again.`),
