@@ -8,9 +8,11 @@ import os
 import shutil
 import tempfile
 import time
+import uuid
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 import platformdirs
@@ -30,6 +32,12 @@ def default_folder(traces: Sequence[Path]) -> Path:
     return home / name_for(*sorted(str(path.resolve()) for path in traces))
 
 
+@cache
+def _stand_in() -> tempfile.TemporaryDirectory[str]:
+    """Removed when the process ends."""
+    return tempfile.TemporaryDirectory(prefix="agentscope-site-cache-")
+
+
 def checksum(data: bytes) -> str:
     return xxhash.xxh3_128_hexdigest(data)
 
@@ -41,17 +49,32 @@ def name_for(*parts: str) -> str:
 @dataclass(frozen=True)
 class Cache:
     folder: Path
+    refusal: OSError | None = None  # why this is a stand-in for the folder that was asked for
 
-    def prepare(self) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        os.utime(self.folder)
+    @classmethod
+    def open(cls, folder: Path) -> "Cache":
+        """In `folder` or, if that cannot be written, in a temporary one."""
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            # This also marks the folder as used.
+            with tempfile.NamedTemporaryFile(dir=folder, suffix=f"{_SUFFIX}.tmp", buffering=0) as probe:
+                probe.write(b"\n")
+        except OSError as error:
+            return cls(Path(_stand_in().name), OSError(error.errno, error.strerror, str(folder)))
+        return cls(folder)
 
     def store(self, name: str, head: bytes, parts: Mapping[str, bytes]) -> None:
         sizes = json.dumps({part: len(data) for part, data in parts.items()}).encode()
         body = b"".join((sizes, b"\n", *parts.values()))
-        with tempfile.NamedTemporaryFile(dir=self.folder, suffix=f"{_SUFFIX}.tmp", delete=False) as file:
-            file.writelines((f"{checksum(head)} {checksum(body)}\n".encode(), head, b"\n", body))
-        Path(file.name).replace(self._path(name))
+        draft = self.folder / f"{uuid.uuid4().hex}{_SUFFIX}.tmp"
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with open(draft, "wb", opener=partial(os.open, mode=0o600)) as file:
+                file.writelines((f"{checksum(head)} {checksum(body)}\n".encode(), head, b"\n", body))
+            draft.replace(self._path(name))
+        except OSError as error:
+            draft.unlink(missing_ok=True)
+            raise OSError(error.errno, error.strerror, str(self.folder)) from None
 
     def head(self, name: str) -> bytes | None:
         with suppress(OSError), self._path(name).open("rb") as file:

@@ -51,8 +51,7 @@ class Archive:
 def scan(
     settings: Settings, base: Path, *, overrides: Path | None, skip: Sequence[Path], progress: Progress
 ) -> Archive:
-    cache = Cache((settings.cache_dir or default_folder(settings.traces)) / "agentscope")
-    cache.prepare()
+    cache = Cache.open((settings.cache_dir or default_folder(settings.traces)) / "agentscope")
     maker = Maker(settings, overrides, recipe_digest(settings, overrides), cache)
     present = [path for path in settings.traces if path.exists()]
     files, unread = walk(present, settings.exclude, base, [*skip, cache.folder])

@@ -23,7 +23,10 @@ class Crash:
 
 
 def run_jobs(work: Callable[[Job], Result], jobs: Sequence[Job], *, here: bool) -> Iterator[tuple[Job, Result | Crash]]:
-    """Yields each job with its result, as they finish. `here` spares small batches the start of a worker."""
+    """Yields each job with its result, as they finish. `here` spares small batches the start of a worker.
+
+    An OSError, such as a full disk, is no fault of one job, and is raised.
+    """
     if here:
         yield from ((job, _attempt(work, job)) for job in jobs)
         return
@@ -46,6 +49,9 @@ def run_jobs(work: Callable[[Job], Result], jobs: Sequence[Job], *, here: bool) 
                 except (EOFError, OSError):
                     worker.process.join()
                     result = Crash(f"its worker died with exit code {worker.process.exitcode}, perhaps out of memory")
+                if isinstance(result, OSError):
+                    worker.stop()
+                    raise result
                 if pending and worker.process.is_alive():
                     assign(worker)
                 else:
@@ -80,19 +86,25 @@ def _serve(work: Callable[[Any], object], pipe: Connection) -> None:
     parent = os.getppid()
     while os.getppid() == parent:  # a killed build leaves no worker behind
         if pipe.poll(1):
-            pipe.send(_attempt(work, pipe.recv()))
+            job = pipe.recv()
+            try:
+                pipe.send(_attempt(work, job))
+            except OSError as error:
+                pipe.send(error)
 
 
 def _attempt(work: Callable[[Job], Result], job: Job) -> Result | Crash:
     try:
         return work(job)
+    except OSError:
+        raise
     except Exception as error:  # one file must never stop the rest
         # The error's own words could quote the trace before redaction, so only its type and place are given.
         place = error.__traceback__
         while place and place.tb_next:
             place = place.tb_next
         where = f" in {place.tb_frame.f_globals.get('__name__')}, line {place.tb_lineno}" if place else ""
-        return Crash(error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__ + where)
+        return Crash(type(error).__name__ + where)
 
 
 def _cores() -> int:

@@ -8,6 +8,7 @@ from mkdocs.exceptions import Abort
 
 from agentscope_site.cli.common import Project, with_settings
 from agentscope_site.cli.site_options import mkdocs_log, site_options, with_flags
+from agentscope_site.plugin.failures import explained
 from agentscope_site.plugin.output import OutputFolderError
 from agentscope_site.plugin.standalone import build_archive
 
@@ -30,7 +31,7 @@ def command(project: Project, output: Path, strict: bool, **flags: Any) -> None:
     except OutputFolderError as error:
         raise click.UsageError(str(error)) from None
     except OSError as error:
-        raise click.ClickException(f"{error.filename}: {error.strerror}") from None
+        raise click.ClickException(explained(error, output)) from None
     except Abort as abort:
         raise click.ClickException(abort.message) from None
     if not runs:

@@ -9,6 +9,7 @@ from mkdocs.exceptions import Abort
 
 from agentscope_site.cli.common import Project, with_settings
 from agentscope_site.cli.site_options import mkdocs_log, site_options, with_flags
+from agentscope_site.plugin.failures import explained
 from agentscope_site.plugin.standalone import serve_archive
 
 
@@ -26,7 +27,8 @@ def command(project: Project, port: int, open_in_browser: bool, **flags: Any) ->
         with mkdocs_log():
             serve_archive(replace(with_flags(project, **flags), site_url=None), port, open_in_browser=open_in_browser)
     except OSError as error:
-        cause = f"Port {port} is in use. Choose another with --port." if error.errno == errno.EADDRINUSE else str(error)
-        raise click.ClickException(cause) from None
+        if error.errno == errno.EADDRINUSE:
+            raise click.ClickException(f"Port {port} is in use. Choose another with --port.") from None
+        raise click.ClickException(explained(error)) from None
     except Abort as abort:
         raise click.ClickException(abort.message) from None

@@ -1,5 +1,6 @@
 """The MkDocs plugin: thin hooks that hand the work to the archive."""
 
+import logging
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -21,6 +22,7 @@ from agentscope_site.archive.entries import ChangedDuringBuildError
 from agentscope_site.archive.scan import scan
 from agentscope_site.archive.site import Outcome, SiteWriter, folder_size
 from agentscope_site.plugin import docs
+from agentscope_site.plugin.failures import explained
 from agentscope_site.plugin.import_folders import ImportFolders
 from agentscope_site.plugin.importing import ImportApp
 from agentscope_site.plugin.kept_pages import KeptPages
@@ -77,7 +79,11 @@ class AgentScopePlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         try:
             self.archive = scan(self.settings, self.root, overrides=overrides, skip=written_by_us, progress=_progress)
         except OSError as error:
-            raise PluginError(f"agentscope: cannot use {error.filename}: {error.strerror}") from None
+            raise PluginError(f"agentscope: {explained(error)}") from None
+        if refusal := self.archive.maker.cache.refusal:
+            # The site is whole all the same, so this must not fail `--strict`.
+            level = logging.INFO if config.strict else logging.WARNING
+            log.log(level, f"the cache is not kept, so the next build will be slow: {explained(refusal)}")
         for problem in self.archive.problems:
             log.warning(printable(str(problem)))
         docs.remove_raw_traces(files, config, self.archive)
@@ -113,7 +119,9 @@ class AgentScopePlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             writer.written = self.kept.written
         try:
             self._report(writer.write(other_bytes))
-        except (ChangedDuringBuildError, OSError) as error:
+        except OSError as error:
+            raise PluginError(f"agentscope: {explained(error, site_dir)}") from None
+        except ChangedDuringBuildError as error:
             raise PluginError(f"agentscope: {error}") from None
 
     def on_serve(self, server: LiveReloadServer, *, config: MkDocsConfig, builder: Any) -> None:

@@ -172,3 +172,33 @@ def test_past_the_budget_the_oldest_runs_shrink_and_keep_their_cited_steps(tmp_p
     assert links
     assert all(page.select_one(link) for link in links)
     assert contents(tmp_path / "traces") == traces
+
+
+@pytest.mark.parametrize("flags", [["--cache-dir", "file/cache"], [], ["--strict"]])
+def test_a_cache_that_cannot_be_written_costs_one_warning_and_no_run(project, monkeypatch, flags):
+    (project / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(project / "file/cache"))
+    result = run_cli("build", "traces", "-o", "site", *flags)
+    assert result.exit_code == 0
+    [warning] = [line for line in result.stderr.splitlines() if "file/cache" in line]
+    assert "Not a directory" in warning
+    assert_same_as_cold(project)
+
+
+@pytest.mark.parametrize("small_batch", [0, 10**9], ids=["in workers", "here"])
+def test_a_write_that_fails_stops_the_build_with_its_cause_and_keeps_the_old_site(project, small_batch):
+    files_read()
+    old = contents(project / "site")
+    Session("Large").say(random.Random(1).randbytes(1000).hex(" ", 4) * 20).write(project / "traces")
+    # A limit on the size of files fails a write just as a full disk does.
+    script = (
+        "import resource; from agentscope_site.archive import scan; from agentscope_site.cli.main import main;"
+        f"scan._SMALL_BATCH_BYTES = {small_batch}; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)); main()"
+    )
+    command = [sys.executable, "-B", "-c", script, "build", "traces", "-o", "site", "--cache-dir", "cache"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert re.search(r"cache/agentscope: File too large", result.stderr)
+    assert "Traceback" not in result.stderr
+    assert contents(project / "site") == old
+    assert not list((project / "cache").rglob("*.tmp"))
