@@ -7,10 +7,12 @@ theme:
   icon:
     logo: material/timeline-check-outline
   palette:
-    - scheme: slate
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
       primary: black
       toggle: {icon: material/circle-half-full, name: Switch to the light scheme}
-    - scheme: default
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
       primary: black
       toggle: {icon: material/circle-half-full, name: Switch to the dark scheme}
 extra:
