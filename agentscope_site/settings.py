@@ -21,6 +21,7 @@ class Settings(BaseModel):
     redact: RedactSettings = RedactSettings()
     trust: TrustSettings = TrustSettings()
     noindex: bool = True
+    encrypt: bool = False
     cache_dir: Path | None = None
 
     def run_url(self, run_id: str) -> str:
