@@ -2,21 +2,27 @@
 
 import glob
 import hashlib
-import os
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-import xxhash
-
 from agentscope_site.archive.cache import name_for
-from agentscope_site.readers.limits import MAX_BYTES
 from agentscope_site.redaction.redactor import named_values
 from agentscope_site.settings import Settings
+from agentscope_site.sources.files import FileItem, file_digest, file_stamp
+from agentscope_site.sources.items import Item
 
 _PACKAGE = Path(__file__).parent.parent
-_LIBRARIES = ("kingfisher-secret-scanner", "tree-sitter-bash", "markdown-it-py", "lunr", "jinja2", "pydantic")
+_LIBRARIES = (
+    "genai-prices",
+    "kingfisher-secret-scanner",
+    "tree-sitter-bash",
+    "markdown-it-py",
+    "lunr",
+    "jinja2",
+    "pydantic",
+)
 
 
 def recipe_digest(settings: Settings, overrides: Path | None) -> str:
@@ -39,47 +45,40 @@ def _code_digest() -> str:
 
 def _tree_digest(folder: Path) -> str:
     files = sorted(path for path in folder.rglob("*.*") if path.suffix != ".pyc")
-    return name_for(*(f"{path.relative_to(folder).as_posix()} {_file_digest(str(path))}" for path in files))
+    return name_for(*(f"{path.relative_to(folder).as_posix()} {file_digest(str(path))}" for path in files))
 
 
 class Inputs:
-    """Digests of traces and their companions, for one build: a folder is listed once, however many ask."""
+    """Digests of items and their companions, for one build: a folder is listed once, however many ask."""
 
     def __init__(self) -> None:
         self._matches: dict[tuple[Path, str], list[str]] = {}
 
-    def digest(self, path: Path, lookups: Sequence[str]) -> str:
-        found = (f"{name} {_file_digest(f'{path.parent}/{name}')}" for name in self._names(path, lookups))
-        return name_for(*found)
+    def digest(self, item: Item | Path, lookups: Sequence[str]) -> str:
+        """Of their content."""
+        item = FileItem.at(item) if isinstance(item, Path) else item
+        others = (f"{name} {file_digest(f'{item.path.parent}/{name}')}" for name in self._companions(item, lookups))
+        return name_for(item.path.name, item.fingerprint(), *others)
 
-    def changed_since(self, moment_ns: int, path: Path, lookups: Sequence[str]) -> bool:
+    def stamp(self, item: Item, lookups: Sequence[str]) -> str:
+        """While this stays the same, so does the digest. It reads no file."""
+        others = (f"{name} {file_stamp(f'{item.path.parent}/{name}')}" for name in self._companions(item, lookups))
+        return name_for(item.path.name, item.stamp(), *others)
+
+    def changed_since(self, moment_ns: int, item: Item | Path, lookups: Sequence[str]) -> bool:
+        item = FileItem.at(item) if isinstance(item, Path) else item
+        if not isinstance(item, FileItem):
+            return False  # its fingerprint was taken when it was listed, before any read
+        names = (item.path.name, *self._companions(item, lookups))
         try:
-            return any((path.parent / name).stat().st_ctime_ns >= moment_ns for name in self._names(path, lookups))
+            return any((item.path.parent / name).stat().st_ctime_ns >= moment_ns for name in names)
         except OSError:
             return True
 
-    def _names(self, path: Path, lookups: Sequence[str]) -> Iterable[str]:
-        yield path.name
-        folder = path.parent
+    def _companions(self, item: Item, lookups: Sequence[str]) -> Iterable[str]:
+        folder = item.path.parent
         for pattern in lookups:
             if (folder, pattern) not in self._matches:
                 matches = glob.glob(pattern, root_dir=folder, recursive=True, include_hidden=True)  # noqa: PTH207
                 self._matches[folder, pattern] = sorted(matches)
             yield from self._matches[folder, pattern]
-
-
-def _file_digest(path: str) -> str:
-    try:
-        status = os.stat(path)  # noqa: PTH116
-        if status.st_size > MAX_BYTES or not os.path.isfile(path):  # noqa: PTH113
-            return "unread"
-        return _content_digest(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    except OSError as error:
-        return f"error {error.errno}"
-
-
-@lru_cache(maxsize=100_000)
-def _content_digest(path: str, *_status: int) -> str:
-    """Remembered while the file's status stays the same, so that `serve` reads only what changed."""
-    with Path(path).open("rb", buffering=0) as file:
-        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()

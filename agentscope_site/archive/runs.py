@@ -1,16 +1,17 @@
 """The runs under some paths, for commands that build no site."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from agentscope_site.archive.loading import load_file, redacted
+from agentscope_site.archive.loading import load, redacted
 from agentscope_site.archive.merging import Choice, Copy, merge
-from agentscope_site.archive.walk import walk
 from agentscope_site.model import Problem, Run
 from agentscope_site.redaction.redactor import Redactor
 from agentscope_site.settings import Settings
+from agentscope_site.sources.items import Item
+from agentscope_site.sources.places import find
 
 
 @dataclass(frozen=True)
@@ -32,15 +33,20 @@ class RunSet:
 
 
 def collect_runs(paths: Sequence[Path], settings: Settings) -> RunSet:
+    items, problems = find(paths, settings.exclude, Path.cwd())
+    return collect_items(items, settings, problems)
+
+
+def collect_items(items: Iterable[Item], settings: Settings, problems: Iterable[Problem] = ()) -> RunSet:
+    """`problems` are those met while the items were listed."""
     redactor = Redactor(settings.redact)
-    files, unopened = walk(paths, settings.exclude, Path.cwd())
-    problems = [redacted(problem, redactor) for problem in unopened]
+    all_problems = [redacted(problem, redactor) for problem in problems]
     copies: list[Copy] = []
     compressed: list[bytes] = []
-    for file in files:
-        reading = load_file(file, redactor)
-        problems += reading.problems
+    for item in items:
+        reading = load(item, redactor)
+        all_problems += reading.problems
         for run in reading.runs:
             copies.append(Copy.of(run))
             compressed.append(zlib.compress(run.model_dump_json(exclude_defaults=True).encode(), 1))
-    return RunSet(problems, merge(copies), compressed)
+    return RunSet(all_problems, merge(copies), compressed)

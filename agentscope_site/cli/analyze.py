@@ -1,33 +1,38 @@
 """`analyze`: verdicts and findings in the terminal, and a gate for CI."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
 from agentscope_site.analysis.assess import assess
-from agentscope_site.analysis.result import Analysis
+from agentscope_site.analysis.result import Analysis, Finding
 from agentscope_site.archive.runs import collect_runs
-from agentscope_site.cli.common import Project, report_problems, trace_paths, with_settings
+from agentscope_site.cli.common import Project, report_problems, with_settings
+from agentscope_site.cli.places import PLACE, local_option, with_local
 from agentscope_site.model import Run
+from agentscope_site.pricing import cost_of
 from agentscope_site.rendering.content import as_shown
 from agentscope_site.rendering.wording import clip, count, printable
 
 _COLOURS = {"passed": "green", "warning": "yellow", "failed": "red", "high": "red", "medium": "yellow"}
 _CHECKS_SHOWN = 5
+_FINDING_FIELDS = ("rule", "severity", "message", "steps", "points", "files")
 
 
 @click.command("analyze")
-@trace_paths
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=PLACE)
+@local_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 @click.option("--fail-under", type=click.IntRange(0, 100), metavar="N", help="Exit 1 if a run scores less than N.")
 @with_settings
-def command(paths: tuple[Path, ...], as_json: bool, fail_under: int | None, project: Project) -> None:
+def command(paths: tuple[Path, ...], local: bool, as_json: bool, fail_under: int | None, project: Project) -> None:
     """Print each run's verdict, trust score and findings."""
+    if not paths and not local:
+        raise click.UsageError("Name a PATH, or pass --local.")
     settings = project.settings
-    runs = collect_runs(paths, settings)
+    runs = collect_runs(with_local(paths, local), settings)
     records, missed = [], 0
     for run in runs:
         run, analysis = as_shown(run, assess(run, settings.trust), settings.content)
@@ -49,13 +54,16 @@ def command(paths: tuple[Path, ...], as_json: bool, fail_under: int | None, proj
 
 
 def run_record(run: Run, analysis: Analysis, url: str) -> dict[str, Any]:
+    cost = cost_of(run)
     return {
         "id": run.id,
         "url": url,
         **run.model_dump(
             mode="json",
-            include={"title", "format", "source", "agent", "model", "branch", "started_at", "duration_s", "cost_usd"},
+            include={"title", "format", "source", "agent", "model", "branch", "started_at", "duration_s"},
         ),
+        "cost_usd": cost.usd if cost else None,
+        "cost_estimated": cost is not None and cost.estimated,
         "status": analysis.status,
         "tokens": {"input": run.tokens.input, "output": run.tokens.output},
         "commands": analysis.commands,
@@ -67,10 +75,14 @@ def run_record(run: Run, analysis: Analysis, url: str) -> dict[str, Any]:
         "trust": {
             "score": analysis.score,
             "verdict": analysis.verdict,
-            "findings": [asdict(finding) for finding in analysis.findings],
+            "findings": [_finding_record(finding) for finding in analysis.findings],
             "caveats": analysis.caveats,
         },
     }
+
+
+def _finding_record(finding: Finding) -> dict[str, Any]:
+    return {name: getattr(finding, name) for name in _FINDING_FIELDS}
 
 
 def _lines(run: Run, analysis: Analysis) -> list[str]:
@@ -86,6 +98,7 @@ def _lines(run: Run, analysis: Analysis) -> list[str]:
     for finding in analysis.findings:
         label = _coloured(f"{finding.rule} ({finding.severity}, -{finding.points})", finding.severity)
         lines.append(f"  {label}: {_plain(finding.message)}")
+    lines += (f"  To review: {_plain(mend.summary)}" for mend in analysis.to_review)
     if earlier := analysis.checks[:-_CHECKS_SHOWN]:
         lines.append(f"    {count(len(earlier), 'earlier check')}")
     for check in analysis.checks[-_CHECKS_SHOWN:]:

@@ -9,11 +9,13 @@ from typing import Any
 
 import click
 
+from agentscope_site.cli.places import PLACE, local_option, with_local
 from agentscope_site.plugin.options import Project
 
 _PACKAGE = Path(__file__).parent.parent
 _OPTIONS = (
-    click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(exists=True, path_type=Path)),
+    click.argument("paths", nargs=-1, metavar="[PATH]...", type=PLACE),
+    local_option,
     click.option("--demo", is_flag=True, help="Use the sample runs that come with the package."),
     click.option(
         "--content",
@@ -39,8 +41,9 @@ def site_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def with_flags(project: Project, paths: tuple[Path, ...], demo: bool, **flags: object) -> Project:
+def with_flags(project: Project, paths: tuple[Path, ...], local: bool, demo: bool, **flags: object) -> Project:
     """The project as the command line changes it."""
+    paths = with_local(paths, local)
     if demo:
         # The wheel holds a copy of the repository's traces folder.
         paths += (next(filter(Path.is_dir, (_PACKAGE / "samples", _PACKAGE.parent / "traces"))),)

@@ -1,7 +1,6 @@
 """Turns a file into JSON objects, whether it holds one a line, one document or an array."""
 
 import codecs
-import gzip
 import io
 import json
 import re
@@ -15,6 +14,7 @@ from agentscope_site.model import Notice
 from agentscope_site.readers import limits
 from agentscope_site.readers.errors import PassedOver, TraceError
 from agentscope_site.readers.fields import Json, mapping
+from agentscope_site.sources.items import Item
 
 _TRACE_SUFFIXES = {".json", ".jsonl", ".ndjson", ".traj"}
 _MAX_LEADING_LOG_LINES = 10_000
@@ -32,24 +32,19 @@ def has_trace_suffix(path: Path) -> bool:
     return any(suffix.lower() in _TRACE_SUFFIXES for suffix in path.suffixes[-2:])
 
 
-def open_bytes(path: Path) -> gzip.GzipFile | BinaryIO:
-    with path.open("rb") as file:
-        packed = file.read(2) == b"\x1f\x8b"
-    return gzip.open(path) if packed else path.open("rb", buffering=2**18)
-
-
-def check_readable(path: Path) -> None:
+def check_readable(item: Item) -> None:
     """Refuses what is not UTF-8 text within the size limit."""
-    with open_bytes(path) as file:
+    path = item.path
+    with item.open() as file:
         start = file.read(512)
         meant_as_trace = has_trace_suffix(path)
         if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and (meant_as_trace or b"{" in start):
             raise TraceError("the file is UTF-16, as a PowerShell redirect writes it; save it as UTF-8")
         if b"\0" in start and meant_as_trace and not path.name.startswith("._"):
-            raise TraceError("the file is not UTF-8 text; save it as UTF-8, and compress it with gzip only")
+            raise TraceError("the file is not UTF-8 text; save it as UTF-8, and compress it with gzip or zstd only")
         if b"\0" in start:
             raise PassedOver("not text")
-        # Seeking unpacks a gzip file without keeping it.
+        # Seeking unpacks a compressed file without keeping it.
         file.seek(limits.MAX_BYTES)
         if file.read(1):
             if not meant_as_trace and b'{"' not in start and not start.lstrip().startswith((b"{", b"[")):
@@ -93,8 +88,8 @@ def _prepared(source: str) -> str:
 class Scanner:
     """One pass over a file. What it has to skip is noted in `notices`."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, item: Item) -> None:
+        self.item = item
         self.line = 0
         self.notices: list[Notice] = []
         self.first_error: TraceError | None = None
@@ -106,10 +101,10 @@ class Scanner:
 
     def scan(self) -> Iterator[tuple[int, Json]]:
         """Each object, with the line on which its value starts. An array gives its members."""
-        with open_bytes(self.path) as file:
+        with self.item.open() as file:
             yield from self._lines(file)
 
-    def _lines(self, file: gzip.GzipFile | BinaryIO) -> Iterator[tuple[int, Json]]:
+    def _lines(self, file: BinaryIO) -> Iterator[tuple[int, Json]]:
         for raw in file:
             self.line += 1
             self._check_count(self.line)

@@ -1,8 +1,9 @@
 """Past these limits a file is refused. docs/formats.md states them."""
 
 from agentscope_site.readers.errors import TraceError
+from agentscope_site.sources import items
 
-MAX_BYTES = 256 * 1024 * 1024
+MAX_BYTES = items.MAX_BYTES
 MAX_RECORDS = 2_000_000
 MAX_DAMAGED_LINES = 10_000
 # Brackets and commas in one JSON value. Each can cost 70 bytes once parsed.

@@ -1,4 +1,4 @@
-"""Reads one file, whatever it holds."""
+"""Reads one item, whatever it holds."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +9,9 @@ from agentscope_site.model import Problem, Run
 from agentscope_site.readers import companions, harbor, registry, stored
 from agentscope_site.readers.decoding import has_trace_suffix
 from agentscope_site.readers.errors import PassedOver, TraceError
-from agentscope_site.readers.trace import FILE_ERRORS, Ledger, Trace
+from agentscope_site.readers.trace import Ledger, Trace
+from agentscope_site.sources.files import FILE_ERRORS, FileItem
+from agentscope_site.sources.items import Item, SourceError
 
 
 @dataclass
@@ -24,14 +26,19 @@ class Reading:
 
 def read_trace(path: Path, named: bool = False) -> Reading:
     """The runs in a file, or why there are none. A file that the user `named` is never passed over."""
+    return read_item(FileItem.at(path, named=named))
+
+
+def read_item(item: Item) -> Reading:
+    path, named = item.path, item.named
     reading = Reading()
     ledger = Ledger(path.parent)
     try:
-        if path.exists() and not path.is_file():
+        if isinstance(item, FileItem) and path.exists() and not path.is_file():
             raise PassedOver("not a regular file")
         if not named and companions.is_copy(path):
             raise PassedOver("a copy that an agent keeps beside its trace")
-        reading.runs = _runs(Trace(path, named=named, ledger=ledger))
+        reading.runs = _runs(Trace(item, ledger=ledger))
     except PassedOver as reason:
         if named:
             ledger.errors.append(TraceError(f"the file holds no run: it is {reason}"))
@@ -39,8 +46,10 @@ def read_trace(path: Path, named: bool = False) -> Reading:
             reading.passed_over = str(reason)
     except TraceError as error:
         ledger.errors.append(error)
+    except SourceError as error:
+        ledger.errors.append(TraceError(str(error)))
     except FILE_ERRORS as error:
-        cause = getattr(error, "strerror", None) or "its gzip data is cut short or damaged"
+        cause = getattr(error, "strerror", None) or "its compressed data is cut short or damaged"
         ledger.errors.append(TraceError(f"the file cannot be read: {cause}"))
     except RecursionError:
         ledger.errors.append(TraceError("the file's JSON is nested too deeply"))
@@ -48,7 +57,7 @@ def read_trace(path: Path, named: bool = False) -> Reading:
         ledger.errors.append(
             TraceError(f"the run's field {error.errors()[0]['loc'][0]} has a value that cannot be used")
         )
-    reading.problems = [Problem(path=str(path), line=error.line, message=error.message) for error in ledger.errors]
+    reading.problems = [Problem(path=item.label, line=error.line, message=error.message) for error in ledger.errors]
     reading.lookups = list(ledger.lookups)
     return reading
 
@@ -67,6 +76,8 @@ def _runs(trace: Trace) -> list[Run]:
     if not runs and not trace.ledger.errors:
         raise trace.scanner.first_error or TraceError("the file is in a known format, but holds no steps")
     harbor.add_trial_facts(trace, runs)
+    for run in runs:
+        trace.item.complete(run)
     return runs
 
 

@@ -3,7 +3,6 @@
 import glob
 import itertools
 import os
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,9 +12,8 @@ from agentscope_site.readers import limits
 from agentscope_site.readers.decoding import Scanner, check_readable
 from agentscope_site.readers.errors import PassedOver, TraceError
 from agentscope_site.readers.fields import Json, type_name
-
-# What opening or unpacking a file can raise.
-FILE_ERRORS = (OSError, EOFError, zlib.error)
+from agentscope_site.sources.files import COMPRESSED_SUFFIXES, FILE_ERRORS, FileItem
+from agentscope_site.sources.items import Item
 
 _HEAD_RECORDS = 50
 _MAX_TYPES_NAMED = 8
@@ -35,13 +33,14 @@ class Ledger:
 class Trace:
     """`head` holds the first JSON objects of the file at `path`, and `records()` gives them all."""
 
-    def __init__(self, path: Path, *, named: bool = False, ledger: Ledger | None = None) -> None:
-        check_readable(path)
-        self.path = path
-        self.named = named
-        self.ledger = ledger or Ledger(path.parent)
+    def __init__(self, path: Path | Item, *, named: bool = False, ledger: Ledger | None = None) -> None:
+        self.item = path if isinstance(path, Item) else FileItem.at(path, named=named)
+        check_readable(self.item)
+        self.path = self.item.path
+        self.named = self.item.named
+        self.ledger = ledger or Ledger(self.path.parent)
         self.line: int | None = None
-        self.scanner = Scanner(path)
+        self.scanner = Scanner(self.item)
         self._unread: Iterator[tuple[int, Json]] | None = self.scanner.scan()
         self._start = list(itertools.islice(self._unread, _HEAD_RECORDS))
         self.head = [record for _, record in self._start]
@@ -54,7 +53,7 @@ class Trace:
         if len(self._start) < _HEAD_RECORDS:
             rest = iter(())
         elif rest is None:
-            self.scanner = Scanner(self.path)
+            self.scanner = Scanner(self.item)
             rest = itertools.islice(self.scanner.scan(), _HEAD_RECORDS, None)
         for line, record in itertools.chain(self._start, rest):
             self.line = line
@@ -95,14 +94,18 @@ class Trace:
 
     def find(self, pattern: str) -> list[Path]:
         """The other files that match a glob, relative to this one's folder. The cache will watch the glob."""
+        if not isinstance(self.item, FileItem):
+            return []
         folder = os.path.relpath(self.path.parent, self.ledger.folder)
         self.ledger.lookups[pattern if folder == "." else f"{glob.escape(Path(folder).as_posix())}/{pattern}"] = None
         paths = (self.path.parent / name for name in sorted(glob.glob(pattern, root_dir=self.path.parent)))  # noqa: PTH207
         return [path for path in paths if path.is_file() and not path.samefile(self.path)]
 
     def companions(self, pattern: str) -> Iterator["Trace"]:
-        """The files that `find` gives, gzipped or not, opened. One that cannot be read is left to report itself."""
-        for path in self.find(pattern) + self.find(f"{pattern}.gz"):
+        """The files that `find` gives, compressed or not, opened. One that cannot be read reports itself."""
+        plain = self.find(pattern)
+        packed = [path for suffix in COMPRESSED_SUFFIXES for path in self.find(pattern + suffix)]
+        for path in plain + [path for path in packed if path.with_suffix("") not in plain]:
             try:
                 companion = Trace(path, ledger=self.ledger)
             except (TraceError, PassedOver, *FILE_ERRORS):

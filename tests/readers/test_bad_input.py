@@ -81,8 +81,9 @@ def test_numbers_that_make_no_sense_count_as_absent(read):
     ("name", "data", "line", "cause"),
     [
         ("out.txt", b"".join(LINES).decode().encode("utf-16"), None, "UTF-16"),
-        ("a.jsonl.zst", b"\x28\xb5\x2f\xfd\x00\x01", None, "gzip only"),
-        ("a.jsonl.gz", gzip.compress(b"".join(LINES))[:-30], None, "gzip data is cut short"),
+        ("a.jsonl.zst", b"\x28\xb5\x2f\xfd\x00\x01", None, "compressed data is cut short"),
+        ("a.jsonl.xz", b"\xfd7zXZ\x00\x00", None, "gzip or zstd only"),
+        ("a.jsonl.gz", gzip.compress(b"".join(LINES))[:-30], None, "compressed data is cut short"),
         ("package.json", b'{"name": "shop", "scripts": {"test": "jest"}}', None, "in no known trace format"),
         ("numbers.json", b"[1, 2, 3]", None, "in no known trace format"),
         ("people.json", b'[{"name": "a", "type": "b"}]', None, "in no known trace format"),

@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from agentscope_site.sources.files import zstd
 from tests.readers import samples
 from tests.readers.helpers import ending, run_of, said, save, serialised, tools
 from tests.readers.samples import SAMPLES
@@ -20,6 +21,7 @@ SAVED_AS = {
     "no final newline": bytes.rstrip,
     "log lines first": lambda data: b"Reading prompt from stdin...\n[INFO] ready\n{not json}\n" + data,
     "gzip": gzip.compress,
+    "zstd": zstd.compress,
 }
 
 
