@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, PrivateAttr
 
 # Ids become folder names and anchors, and addresses become links, so their form is checked.
 RunId = Annotated[str, Field(pattern=r"^[0-9a-f][0-9a-f-]{11,63}$")]
@@ -67,6 +67,7 @@ class ToolCall(Record):
 
 class Step(Record):
     id: StepId = Field(description="The anchor: unique in the run, and unchanged when the trace grows.")
+    former_ids: list[StepId] = Field(default_factory=list, description="Anchors of steps that this one stands for.")
     kind: StepKind
     at: datetime | None = Field(default=None, description="Without a zone where the trace names none.")
     time_of_day: str | None = Field(default=None, description="As written, where the trace gives no date with it.")
@@ -173,6 +174,8 @@ class Run(Record):
     aliases: list[RunId] = Field(default_factory=list, description="Ids of runs that are part of this one.")
     lineage: str | None = Field(default=None, description="A hash shared by sessions that open with the same rows.")
     redactions: NonNegativeInt = Field(default=0, description="Values that redaction replaced with a marker.")
+    # Known only from the other runs of an archive, so it is not stored.
+    _project: str | None = PrivateAttr(default=None)
 
     def walk(self) -> Iterator[Step]:
         """Every step, a sub-agent's right after the call that started it. Step numbers count these from 1."""
@@ -180,20 +183,41 @@ class Run(Record):
             yield from step.walk()
 
     @property
+    def checkout(self) -> str | None:
+        """The run's folder or, where that is a work tree kept in a usual place, the folder that stands for them all."""
+        return _main_checkout(normal_path(self.cwd)) if self.cwd else None
+
+    @property
     def project(self) -> str | None:
-        folders = normal_path(self.cwd).split("/") if self.cwd else [""]
-        # A numbered work tree says nothing without its parent.
+        """The name of the repository, or else of its folder."""
+        if named := self._project or posixpath.basename(self.origin.repository or ""):
+            return named
+        folders = (self.checkout or "").split("/")
+        # A numbered folder says nothing without its parent.
         name = "/".join(folders[-2:]) if folders[-1].isdigit() else folders[-1]
         return name if name not in ("", ".", "~") else None
 
+    def join_project(self, name: str) -> None:
+        self._project = name
+
     def relative(self, path: str, cwd: str | None = None) -> str:
-        """`path`, as seen from `cwd`, relative to the run's folder. One outside that folder stays absolute."""
+        """`path`, as seen from `cwd`, relative to the run's folder. One outside that folder stays absolute.
+
+        A file has one name in a checkout and in the work trees inside it.
+        """
         root = normal_path(self.cwd) if self.cwd else ""
         for base in (cwd, root):
             if base and not is_absolute(path):
                 path = f"{base}/{path}"
         path = normal_path(path)
-        return "." if path == root else path.removeprefix(root.rstrip("/") + "/") if root else path
+        if not root:
+            return path
+        if root[1:2] == ":":
+            path = normal_path(_GIT_BASH_DRIVE.sub(r"\1:/", path))
+        for top in (root, _main_checkout(root)) if _INNER_TREE.search(root) else (root,):
+            if (inside := f"{path}/".removeprefix(f"{top.rstrip('/')}/")) != f"{path}/":
+                return _without_work_tree(f"/{inside}").strip("/") or "."
+        return path
 
 
 class Problem(Record):
@@ -209,6 +233,13 @@ class Problem(Record):
 
 # Redaction turns a home folder into "~".
 _ABSOLUTE = re.compile(r"[/\\]|~(?:[/\\]|$)|[A-Za-z]:[/\\]")
+_GIT_BASH_DRIVE = re.compile(r"^/([A-Za-z])/")
+# Work trees lie inside the checkout, beside it, or in a tool's own folder under the repository's name.
+_INNER_TREE = re.compile(r"/(?:\.claude/worktrees|\.gemini/worktrees|\.worktrees|\.trees)/[^/]+")
+_SIBLING_TREE = re.compile(r"(?<=[^/])[._-]worktrees/")
+_MANAGED_TREES = re.compile(
+    r"(?:~/\.worktrees|.*/(?:\.codex/worktrees/[^/]+|\.cursor/worktrees|\.claude-worktrees|conductor/workspaces))/[^/]+"
+)
 
 
 def is_absolute(path: str) -> bool:
@@ -217,4 +248,17 @@ def is_absolute(path: str) -> bool:
 
 def normal_path(path: str) -> str:
     """One spelling for a path from any platform, whatever platform builds the site."""
-    return posixpath.normpath(path.replace("\\", "/"))
+    path = posixpath.normpath(path.replace("\\", "/").removeprefix("//?/"))
+    return path[0].upper() + path[1:] if path[1:3] in (":", ":/") else path
+
+
+def _main_checkout(folder: str) -> str:
+    if managed := _MANAGED_TREES.match(folder):
+        return managed[0]
+    tree = _INNER_TREE.search(folder) or _SIBLING_TREE.search(folder)
+    return folder[: tree.start()] if tree else folder
+
+
+def _without_work_tree(path: str) -> str:
+    tree = _INNER_TREE.match(path)
+    return path[tree.end() :] if tree else path

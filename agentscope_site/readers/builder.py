@@ -1,14 +1,17 @@
 """Builds a run step by step. Every reader uses it, so anchors, times and titles work alike in all formats."""
 
+import re
 from typing import Any
 
 from agentscope_site.model import EventKind, Run, Step, StepKind, ToolCall, ToolStatus
-from agentscope_site.readers import ids, limits, markup
+from agentscope_site.readers import ids, limits, markup, wrappers
 from agentscope_site.readers.fields import count, moment, seconds_between, text
-from agentscope_site.readers.titles import title_from
+from agentscope_site.readers.titles import title_of
 from agentscope_site.readers.tools import describe
 from agentscope_site.readers.trace import Trace
 from agentscope_site.readers.usage import Report, Usage
+
+_MISSING_FILE = re.compile(r"does not exist|No such file|not found", re.IGNORECASE)
 
 
 class Timeline:
@@ -23,9 +26,13 @@ class Timeline:
         self.steps = steps
         self._anchors = anchors
         self._scope = scope
+        self._depth = 0
 
     def prompt(self, words: str, *, at: object = None, key: str = "") -> Step | None:
-        return self._said("prompt", markup.users_own(words) or words, at, key)
+        """What came in the user's turn. A tool's own text there becomes an event, or the task that it carries."""
+        step = self._said("prompt", markup.users_own(words) or words, at, key)
+        self.unwrap(step)
+        return step
 
     def message(self, words: str, *, at: object = None, key: str = "") -> Step | None:
         return self._said("message", words, at, key)
@@ -51,14 +58,30 @@ class Timeline:
         tool.output = output or None
         tool.exit_code = exit_code
         tool.status = "error" if exit_code and status == "ok" else status
+        # Tools word this like a refusal, but the call was in order: it looked, and nothing was there.
+        if status == "rejected" and tool.kind in ("read", "search") and _MISSING_FILE.search(output, 0, 400):
+            tool.status = "error"
         if at is not None:
             step.duration_s = seconds_between(step.at, moment(at))
 
-    def under(self, step: Step) -> "Timeline":
-        """The timeline of the sub-agent that `step` started."""
-        if len(self._scope) >= limits.MAX_AGENT_DEPTH:
+    def unwrap(self, step: Step | None) -> None:
+        """Restates a step whose words are a tool's wrapper. Its anchor stays."""
+        if step and (found := wrappers.unwrapped(step.text or "", opening=step is self.steps[0])):
+            step.kind = "event" if found.event else "prompt"
+            step.event, step.text = found.event, found.words
+
+    def stand_for(self, step: Step, key: str) -> None:
+        """Leads links to `step` from the anchor of a row that needs no step of its own."""
+        if key:
+            step.former_ids.append(self._anchors.take(key))
+
+    def under(self, step: Step, *, keep_anchors: bool = False) -> "Timeline":
+        """The timeline of the sub-agent that `step` started. It can keep the anchors that it has when alone."""
+        if self._depth >= limits.MAX_AGENT_DEPTH:
             raise limits.LimitError(f"{limits.MAX_AGENT_DEPTH} levels of sub-agents")
-        return Timeline(self.trace, step.children, self._anchors, (*self._scope, step.id))
+        child = Timeline(self.trace, step.children, self._anchors, () if keep_anchors else (*self._scope, step.id))
+        child._depth = self._depth + 1
+        return child
 
     def _said(self, kind: StepKind, words: str, at: object, key: str) -> Step | None:
         if not (words := words.strip()):
@@ -121,8 +144,9 @@ class RunBuilder(Timeline):
             "ended_by": self._final_failure(),
             "notices": self.trace.notices(),
         } | {name: value for name, value in facts.items() if value not in (None, "")}
-        fields["title"] = " ".join(text(facts.get("title")).split()) or title_from(self.steps)
+        fields["title"] = " ".join(text(facts.get("title")).split())
         run = Run(steps=self.steps, **fields)
+        run.title = run.title or title_of(run)
         if run.duration_s is None and times:
             run.duration_s = self._duration(run)
         return run

@@ -18,14 +18,17 @@ _NAMES: dict[ToolKind, str] = {
         cat filemap goto scroll_up scroll_down notebook_read""",
     "search": """grep glob ls search find find_file search_dir search_file search_files search_in_file search_code
         search_file_content grep_search grep_files glob_files file_search codebase_search list_dir list_directory
-        list_files lsp""",
+        list_files lsp rg semantic_search""",
     "edit": """edit multi_edit edit_file write write_file write_text_file write_to_file insert insert_text_file create
         create_file replace replace_in_file search_replace str_replace apply_patch apply_diff patch file_change
-        notebook_edit delete_file str_replace_editor str_replace_based_edit_tool file_editor""",
-    "web": "web_fetch web_search google_web_search fetch browse browse_interactive browser visit_page",
-    "agent": "task agent spawn_agent agent_spawn delegate delegate_to_agent codebase_investigator",
+        notebook_edit delete_file str_replace_editor str_replace_based_edit_tool file_editor delete
+        replace_string_in_file multi_replace_string_in_file insert_edit_into_file edit_notebook""",
+    "web": """web_fetch web_search google_web_search fetch browse browse_interactive browser visit_page
+        fetch_webpage web__run""",
+    "agent": """task agent spawn_agent agent_spawn delegate delegate_to_agent codebase_investigator invoke_agent
+        run_subagent workflow""",
     "plan": """todo_write todo_read write_todos todo_list update_plan task_create task_update task_list task_get
-        task_tracker task_tracking enter_plan_mode exit_plan_mode""",
+        task_tracker task_tracking enter_plan_mode exit_plan_mode manage_todo_list""",
 }
 _KINDS = {name.replace("_", ""): kind for kind, names in _NAMES.items() for name in names.split()}
 
@@ -43,7 +46,7 @@ _TARGET_KEYS: dict[ToolKind, tuple[str, ...]] = {
     "edit": _FILE_KEYS,
     "search": ("pattern", "query", "regex", *_FILE_KEYS, "dir_path"),
     "web": ("url", "query", "prompt"),
-    "agent": ("description", "subagent_type", "agent_type", "agent"),
+    "agent": ("description", "subagent_type", "agent_type", "agent", "agent_name", "task_name", "name"),
     "plan": ("subject",),
     "other": ("skill", "query", "url", *_FILE_KEYS),
 }
@@ -155,7 +158,7 @@ def _edits(call: ToolCall, arguments: Json) -> list[FileEdit]:
     name = _plain(call.name)
     if patch:
         edit.diff = diffs.without_header(patch)
-    elif name == "deletefile":
+    elif name in ("delete", "deletefile"):
         edit.change = "delete"
     elif any(key in arguments for key in (*_OLD_KEYS, *_NEW_KEYS, "edits")) and arguments.get("command") != "create":
         pairs = [dict(pair) for pair in objects(arguments.pop("edits", None))] or [arguments]
