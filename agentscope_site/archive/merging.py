@@ -8,6 +8,7 @@ from datetime import UTC
 from pydantic import BaseModel
 
 from agentscope_site.model import Benchmark, Origin, Run
+from agentscope_site.projects import Workplace, project_names
 
 
 class Context(BaseModel):
@@ -15,10 +16,13 @@ class Context(BaseModel):
 
     benchmark: Benchmark | None = None
     origin: Origin | None = None
+    project: str | None = None
 
     def add_to(self, run: Run) -> Run:
         run.benchmark = self.benchmark or run.benchmark
         run.origin = self.origin or run.origin
+        if self.project:
+            run.join_project(self.project)
         return run
 
 
@@ -32,6 +36,7 @@ class Copy(BaseModel):
     fullness: tuple[int, int, int]
     started: float | None
     context: Context
+    workplace: Workplace
 
     @classmethod
     def of(cls, run: Run) -> "Copy":
@@ -46,6 +51,7 @@ class Copy(BaseModel):
             fullness=(len(calls), len(steps), sum(len(call.output or "") for call in calls)),
             started=start and start.replace(tzinfo=start.tzinfo or UTC).timestamp(),
             context=Context(benchmark=run.benchmark, origin=run.origin if run.origin != Origin() else None),
+            workplace=Workplace.of(run),
         )
 
 
@@ -54,6 +60,7 @@ class Choice:
     position: int  # of the chosen copy
     copies: list[Copy]  # that one, then those it stands for
     former_ids: set[str] = field(default_factory=set)
+    project: str | None = None  # where the other runs know it by another name
 
     @property
     def borrowed(self) -> Context | None:
@@ -65,8 +72,9 @@ class Choice:
         context = Context(
             benchmark=None if own.benchmark else benchmark,
             origin=origin if _known(origin) > _known(own.origin) else None,
+            project=self.project,
         )
-        return context if context.benchmark or context.origin else None
+        return context if context.benchmark or context.origin or context.project else None
 
 
 def _known(origin: Origin | None) -> int:
@@ -88,7 +96,15 @@ def merge(copies: Sequence[Copy]) -> list[Choice]:
         for run_id in (copy.id, *copy.aliases):
             if by_id.setdefault(run_id, choice) is choice and run_id != choice.copies[0].id:
                 choice.former_ids.add(run_id)
+    _name_projects(choices)
     return sorted(choices, key=lambda choice: (choice.copies[0].started or 0, choice.copies[0].id))
+
+
+def _name_projects(choices: list[Choice]) -> None:
+    places = [choice.copies[0].workplace for choice in choices]
+    for choice, place, name in zip(choices, places, project_names(places), strict=True):
+        if name != place.project:
+            choice.project = name
 
 
 def _continuation(copy: Copy, relatives: list[Choice]) -> Choice | None:

@@ -6,7 +6,7 @@ from agentscope_site.readers import harbor
 from agentscope_site.readers.trace import Trace
 
 _PATTERNS = {
-    "Claude Code": ("*.meta.json", "sessions-index.json"),
+    "Claude Code": ("*.meta.json", "sessions-index.json", "wf_*/journal.jsonl"),
     "Gemini CLI": ("checkpoint-*.json",),
     "OpenHands": ("base_state.json", "llm_completions/*/*.json"),
     "SWE-agent": ("*.pred", "preds.json", "*.config.yaml"),
