@@ -38,7 +38,10 @@ def command(a: str, b: str, as_json: bool, project: Project) -> None:
     problems = [problem for name in places if _is_path(name) for problem in found[places[name]].problems]
     report_problems(problems)
     runs = [_run_named(name, found[places[name]], settings) for name in (a, b)]
-    sides = [as_shown(run, assess(run, settings.trust), settings.content) for run in runs]
+    sides = [
+        as_shown(run, assess(run, settings.trust), settings.content, prompt_titles=settings.prompt_titles)
+        for run in runs
+    ]
     if as_json:
         a_record, b_record = (run_record(run, analysis, settings.run_url(run.id)) for run, analysis in sides)
         data = {

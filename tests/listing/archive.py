@@ -1,5 +1,7 @@
 """The small archive that the index's tests share, and ways to read its pages."""
 
+from datetime import UTC, datetime, timedelta
+
 from tests.sessions import Session
 
 PASSED = "===== 3 passed in 0.10s ====="
@@ -31,6 +33,12 @@ CHINESE = (
 )
 QUESTION = Session(f"Explain {MARKUP}", start="2026-03-12T10:00:00Z").say(f"Harmless {MARKUP}")
 NEWEST_FIRST = [QUESTION, CHINESE, FAILING, UNTESTED, VERIFIED]
+
+START = datetime(2026, 3, 1, tzinfo=UTC)
+MANY = [
+    Session(f"Task {n}", start=(START - timedelta(days=2 * n)).isoformat()).say(f"ticket{n}x {'filler ' * 400}")
+    for n in range(210)
+]
 
 
 def write_archive(folder):

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.listing.archive import write_archive
+from agentscope_site.rendering.listing import hints
+from tests.listing.archive import MANY, write_archive
 from tests.sites import build_site, serving
 
 
@@ -9,6 +10,16 @@ def small_site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("listing")
     write_archive(folder / "traces")
     return build_site(folder / "traces", folder)
+
+
+@pytest.fixture(scope="session")
+def large_site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("large")
+    for session in MANY:
+        session.write(folder / "traces")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(hints, "FEWEST_SHARDS", 2)
+        return build_site(folder / "traces", folder, "--max-site-mb", "0.1")
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ import pytest
 
 from tests.listing.archive import CHINESE, FAILED, FAILING, PASSED, UNTESTED, VERIFIED, tax_edit, write_archive
 from tests.sessions import Session
-from tests.sites import run_cli
+from tests.sites import build_site, run_cli
 
 
 def cells(page, section):
@@ -21,7 +21,7 @@ def test_two_runs_chosen_on_the_index_are_compared(small_site, open_ready):
     assert [row[:2] for row in cells(page, "findings")] == [["no-verification", "none"]]
     assert cells(page, "checks") == [["pytest", "passed", "not run"]]
     assert cells(page, "files") == [["src/tax.py", "+1 −1 tests passed after", "+1 −1 no passing test after"]]
-    assert ["Cost", "not recorded", "not recorded"] in cells(page, "details")
+    assert ["Duration", "35s", "25s -29%"] in cells(page, "details")
     assert [row[0] for row in cells(page, "steps")] == ["Same", "Same", "Only in A"]
     assert page.inner_text("#cmp-divergence") == (
         "The runs diverge after 2 shared tool calls: A goes on at step 4, B makes no more."
@@ -46,6 +46,36 @@ def test_calls_line_up_again_after_a_difference(open_ready):
             .map(({ a, b, same }) => (a?.label ?? "-") + (same ? "=" : " ") + (b?.label ?? "-"))"""
     )
     assert pairs == ["a=a", "b x", "c=c", "d -", "e=e", "- f"]
+
+
+LONG = "pytest " + " ".join(f"tests/billing/test_part_{number}.py" for number in range(4))
+MANY_FAILED = "===== 30 failed, 2 passed in 0.10s ====="
+
+
+def varied(cwd, folder, lines, summary, error, seconds):
+    session = Session(cwd=cwd).call("Glob", {"pattern": "*.py", "path": f"{cwd}/src"})
+    session.shell("./deploy", f"{cwd}/deploy: timed out after {seconds}s", exit_code=1)
+    session.call("Grep", {"pattern": "tax", "path": f"{cwd}/{folder}"})
+    session.call("Read", {"file_path": f"{cwd}/src/tax.py", **lines})
+    session.shell("pytest", summary, exit_code=1).shell("./release", error, exit_code=1)
+    return session.shell(f"{LONG} tests/a.py", FAILED, exit_code=1).shell(f"{LONG} tests/b.py", PASSED)
+
+
+def test_calls_that_differ_only_in_scope_or_result_are_told_apart(tmp_path, open_ready):
+    a = varied("/srv/shop", "src", {"offset": 200, "limit": 30}, FAILED, "no token", 1.5)
+    b = varied("/opt/copy", "docs", {}, MANY_FAILED, "no tag", 20.25)
+    for session in (a, b):
+        session.write(tmp_path / "traces")
+    site = build_site(tmp_path / "traces", tmp_path)
+    page = open_ready(f"{(site / 'runs/compare.html').as_uri()}?a={a.id}&b={b.id}")
+    steps = cells(page, "steps")
+    assert [row[0] for row in steps[:6]] == ["Same"] * 2 + ["Different content"] * 2 + ["Different result"] * 2
+    assert "path: docs" in steps[2][2] and "offset: 200" in steps[3][1] and "30 failed" in steps[4][2]
+    assert "after 2 shared tool calls" in page.inner_text("#cmp-divergence")
+    long_checks = [row[:2] for row in cells(page, "checks") if row[0].startswith(LONG)]
+    assert long_checks == [[f"{LONG} tests/a.py", "failed"], [f"{LONG} tests/b.py", "passed"]]
+    files = [tmp_path / "traces" / f"{session.id}.jsonl" for session in (a, b)]
+    assert compared(*files)["divergence"]["shared_calls"] == 2
 
 
 @pytest.fixture
@@ -86,7 +116,7 @@ def test_the_terminal_shows_both_sides_without_control_codes(project):
     lines = [" ".join(line.split()) for line in output.splitlines()]
     assert "pytest passed not run" in lines
     assert "The runs diverge after 2 shared tool calls:" in lines
-    assert lines[-1].startswith("4. shell pytest (passed) 4. shell echo")
+    assert lines[-1].startswith("4. shell pytest (passed: 3 passed) 4. shell echo")
     assert "\x1b" not in output and "\x07" not in output
 
 

@@ -6,6 +6,7 @@ from tests.listing.archive import (
     FAILING,
     MARKUP,
     NEWEST_FIRST,
+    PASSED,
     QUESTION,
     UNTESTED,
     VERIFIED,
@@ -13,6 +14,7 @@ from tests.listing.archive import (
     ids,
     shown,
 )
+from tests.sessions import Session
 from tests.sites import build_site, reload_with_early_input, soup
 
 
@@ -69,6 +71,7 @@ def test_markup_stays_text(open_ready):
         ("verified=no", [FAILING, UNTESTED]),
         ("finding=no-verification", [UNTESTED]),
         ("agent=Claude+Code&project=portal", [FAILING]),
+        ("model=claude-sonnet-4-5&project=portal", [FAILING]),
         ("branch=main&status=passed", [CHINESE, VERIFIED]),
         ("file=src/tax.py", [UNTESTED, VERIFIED]),
         ("file=TAX", [CHINESE, UNTESTED, VERIFIED]),
@@ -103,18 +106,29 @@ def test_columns_sort_both_ways_with_the_unrecorded_last(open_ready):
     assert shown(page) == ids(CHINESE, VERIFIED, UNTESTED, FAILING, QUESTION)
     assert page.url.endswith("?sort=-score")
     firsts = {"status": FAILING, "title": UNTESTED, "finding": FAILING, "branch": FAILING, "duration": FAILING}
-    for column, first in (firsts | {"files": CHINESE, "agent": QUESTION, "cost": QUESTION, "start": QUESTION}).items():
+    for column, first in (firsts | {"files": CHINESE, "agent": QUESTION, "cost": FAILING, "start": QUESTION}).items():
         page.click(f"[data-sort={column}] button")
         assert (column, shown(page)[0]) == (column, first.id)
         assert page.get_attribute("[aria-sort]", "data-sort") == column
 
 
-def test_dates_are_shown_and_filtered_in_the_readers_zone(open_ready):
-    page = open_ready("runs/index.html?from=2026-03-02&to=2026-03-02", timezone_id="Asia/Tokyo")
+def test_dates_are_chosen_in_the_readers_zone_and_the_link_keeps_it(open_ready):
+    page = open_ready(timezone_id="Asia/Tokyo")
+    page.fill("[name=from]", "2026-03-02")
+    page.fill("[name=to]", "2026-03-02")
     assert shown(page) == ids(VERIFIED)
     assert page.text_content("td.ix-start") == "2 Mar 2026 07:30 GMT+9"
-    assert page.inner_text("#ix-zone") == "Asia/Tokyo time"
-    assert shown(open_ready("runs/index.html?from=2026-03-02&to=2026-03-02")) == []
+    colleague = open_ready(page.url, timezone_id="America/Los_Angeles")
+    assert shown(colleague) == ids(VERIFIED)
+    assert colleague.inner_text("#ix-zone") == "Asia/Tokyo time"
+    colleague.click("#ix-clear")
+    assert colleague.url.endswith("index.html")
+
+
+@pytest.mark.parametrize(("reader", "given"), [("Asia/Tokyo", ""), ("America/Los_Angeles", "&zone=Nowhere")])
+def test_dates_without_a_zone_are_in_utc(open_ready, reader, given):
+    page = open_ready(f"runs/index.html?from=2026-03-01&to=2026-03-01{given}", timezone_id=reader)
+    assert (shown(page), page.inner_text("#ix-zone")) == (ids(VERIFIED), "UTC time")
 
 
 def test_a_files_history_says_whether_each_change_was_tested(open_ready):
@@ -122,6 +136,61 @@ def test_a_files_history_says_whether_each_change_was_tested(open_ready):
     assert page.inner_text("#ix-history") == "History of src/tax.py: changed by 2 runs"
     assert page.inner_text(f"[data-run='{UNTESTED.id}'] .ix-detail span") == "+1 −1 no passing test after"
     assert page.inner_text(f"[data-run='{VERIFIED.id}'] .ix-detail span") == "+1 −1 tests passed after"
+
+
+def test_a_file_has_its_history_however_its_path_is_typed(open_ready):
+    page = open_ready()
+    path = "src/auth/session.ts"
+    for typed in (
+        "session.ts",
+        "Auth/Session.ts",
+        f"./{path}",
+        f" {path} ",
+        "src\\auth\\session.ts",
+        f"/srv/portal/{path}",
+    ):
+        page.fill("[name=file]", typed)
+        assert (typed, page.inner_text("#ix-history:visible")) == (typed, f"History of {path}: changed by 1 run")
+    page.fill("[name=file]", "tax.py ")
+    assert shown(page) == ids(CHINESE, UNTESTED, VERIFIED)
+    assert page.is_hidden("#ix-history")
+
+
+def test_back_undoes_one_change_of_view(open_ready):
+    page = open_ready()
+    views = [(page.url, shown(page))]
+    for change in (
+        lambda: page.click("[data-sort=score] button"),
+        lambda: page.type("[name=search]", "tax"),
+        lambda: page.click("#ix-trends-toggle"),
+        lambda: page.select_option("[name=branch]", "main"),
+        lambda: page.locator(".ix-chart a").first.click(),
+    ):
+        change()
+        views.append((page.url, shown(page)))
+    for url, rows in reversed(views[:-1]):
+        page.go_back()
+        assert (page.url, shown(page)) == (url, rows)
+    assert page.input_value("[name=search]") == ""
+    page.go_forward()
+    assert shown(page) == views[1][1]
+
+
+@pytest.mark.parametrize("width", [1280, 1100, 390])
+def test_a_long_reason_and_branch_can_be_read(tmp_path, open_ready, width):
+    branch = "feature/round-the-tax-on-every-invoice-line"
+    session = Session("Fix `round_tax` now", branch=branch).edit("src/billing/invoices/rounding/half_up_rules.py")
+    session.shell("pytest", PASSED).edit("src/billing/invoices/rounding/another_long_name.py").write(
+        tmp_path / "traces"
+    )
+    site = build_site(tmp_path / "traces", tmp_path)
+    page = open_ready((site / "index.html").as_uri(), viewport={"width": width, "height": 800})
+    is_cut = "cell => cell.scrollWidth > cell.clientWidth || cell.scrollHeight > cell.clientHeight + 1"
+    assert "another_long_name.py" in page.inner_text("td.ix-finding")
+    assert not any(
+        page.locator(cell).evaluate(is_cut) for cell in ("td.ix-finding", ".ix-finding small", "td.ix-branch")
+    )
+    assert (page.inner_text("td.ix-title"), page.inner_text("td.ix-title code")) == ("Fix round_tax now", "round_tax")
 
 
 def test_no_match_offers_a_way_back(open_ready):

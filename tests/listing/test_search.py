@@ -10,8 +10,10 @@ from agentscope_site.analysis.assess import assess
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.model import Run, Step, ToolCall
 from agentscope_site.rendering.listing import search
-from agentscope_site.rendering.listing.words import index_terms, term, words
+from agentscope_site.rendering.listing.words import terms
 from tests.listing.archive import CHINESE, FAILING, UNTESTED, VERIFIED, ids, shown
+from tests.sessions import Session
+from tests.sites import build_site
 
 QUERIES = {
     "session.ts": [FAILING],
@@ -32,9 +34,14 @@ QUERIES = {
     "超登": [],
     "__proto__ constructor": [],
     "*:^~": [],
+    "oken": [],
+    "./src/auth/session.ts ": [FAILING],
+    "/srv/portal/src/auth/session.ts": [FAILING],
+    "src\\auth\\session.ts": [FAILING],
+    "compiling module": [FAILING],
 }
-TEXTS = ["a.py::test_x[1-2]", "__init__.py...", "İstanbul ΟΔΟΣ Straße", "ﬁle１２", "か\u3099き 한국어 𠮷野", "é" * 80]
-ALPHABET = "aZ9._-/ '\n中文あーกิé\u0301Σ𠮷😀²हि"
+TEXTS = ["a.py::test_x[1-2]", "__init__.py...", "İstanbul ΟΔΟΣ Straße", "ﬁle１２", "か\u3099き 한국어 𠮷野", "é" * 280]
+ALPHABET = "aZ9._-/\\ '\n中文あーกิé\u0301Σ𠮷😀²हि"
 
 
 @pytest.mark.parametrize("from_disk", [False, True])
@@ -66,15 +73,10 @@ def test_the_browser_splits_text_as_the_build_does(open_ready):
     @given(st.lists(st.text(ALPHABET, max_size=30), max_size=20))
     def agree(texts):
         texts += TEXTS
-        expected = [[term(word) for word in words(text)] for text in texts]
-        assert page.evaluate("texts => texts.map(AgentScope.words.terms)", texts) == expected
-        assert all(set(terms) <= index_terms(text) for text, terms in zip(texts, expected, strict=True))
+        expected = [{term.lower() for term in terms(text)} for text in texts]
+        assert [set(found) for found in page.evaluate("texts => texts.map(AgentScope.words.terms)", texts)] == expected
 
     agree()
-
-
-def test_a_name_is_indexed_from_each_of_its_parts():
-    assert index_terms("parseHTTPDate_v2.go") == {"parsehttpdate_v2.go", "httpdate_v2.go", "date_v2.go", "v2.go", "go"}
 
 
 def terms_of(*steps):
@@ -85,16 +87,55 @@ def terms_of(*steps):
 
 def test_wordy_steps_do_not_crowd_out_a_late_identifier():
     floods = [{"kind": "prompt", "text": " ".join(f"flood{n}x{m}" for m in range(4_000))} for n in range(3)]
-    terms = terms_of(*floods, {"kind": "message", "text": "It was late_bug, on Friday."})
-    assert (terms["late_bug"], terms["friday"]) == ("4", "4")
-    assert len(terms) == search.BASE_TERMS + 5 * search.TERMS_PER_STEP
+    kept = terms_of(*floods, {"kind": "message", "text": "It was late_bug, on Friday."})
+    assert (kept["late_bug"], kept["Friday"]) == ("4", "4")
+    assert len(kept) == search.BASE_TERMS + 4 * search.TERMS_PER_STEP
 
 
-def test_of_long_output_only_the_errors_are_indexed():
-    output = "routine line\n" * 500 + "\x1b[31mError\x1b[0m: quota_spent\n" + "routine line\n" * 500
-    terms = terms_of({"kind": "tool", "tool": ToolCall(name="Bash", kind="shell", command="./job", output=output)})
-    assert {"error", "quota_spent", "job"} <= terms.keys()
-    assert "routine" not in terms
+def test_output_is_indexed_without_its_colours_but_a_file_that_was_read_is_not():
+    shell = ToolCall(name="Bash", kind="shell", command="./job", output="\x1b[31mError\x1b[0m: quota_spent")
+    read = ToolCall(name="Read", kind="read", target="a.py", output="import secrets")
+    kept = terms_of({"kind": "tool", "tool": shell}, {"kind": "tool", "tool": read})
+    assert {"Error", "quota_spent", "job", "a.py"} <= kept.keys()
+    assert "secrets" not in kept
+
+
+COMMIT = "4f9c2ab07d1e55c3a8b6e0f1d2c3b4a596877869"
+ROUTINE = "=== RUN   TestOther\n" * 300
+BUILDER = Session("Build it", start="2026-03-01T10:00:00Z")
+for number in range(12):
+    BUILDER.shell(f"./probe {number}", "the value is undefined")
+(
+    BUILDER.edit("root.go", new="cmd.SetOut(out)")
+    .shell("go vet ./...", f"{ROUTINE}./root.go:7:6: cmd.SetOut undefined (type Cmd has no field)\n{ROUTINE}")
+    .shell("go test -v", f"{ROUTINE}--- PASS: TestBytes_WithSecret (0.00s)\n{ROUTINE}")
+    .call("Glob", {"pattern": "**/*.go"}, "/srv/shop/cmd/paths/walk.go")
+    .shell("./ids", " ".join(f"v{number}" for number in range(100, 400)))
+    .shell("git commit -am Build", f"[main {COMMIT[:7]}] Build\n 1 file changed")
+)
+ONLOOKER = Session("Look", start="2026-03-02T10:00:00Z").shell("git log", f"commit {COMMIT}\n\n    Build")
+
+
+@pytest.fixture(scope="module")
+def built_index(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("seen")
+    for session in (BUILDER, ONLOOKER):
+        session.write(folder / "traces")
+    return (build_site(folder / "traces", folder) / "index.html").as_uri()
+
+
+def test_what_a_reader_saw_is_found_at_its_step(built_index, open_ready):
+    page = open_ready(built_index)
+    for query, step in {
+        "cmd.SetOut undefined": "Step 15 shell: go vet ./...",
+        "./root.go:7:6: cmd.SetOut undefined (type Cmd has no field)": "Step 15 shell: go vet ./...",
+        "TestBytes_WithSecret": "Step 16 shell: go test -v",
+        "/srv/shop/cmd/paths/walk.go": "Step 17 search: **/*.go",
+        "paths/walk.go": "Step 17 search: **/*.go",
+        "v1 v21 v399": "Step 18 shell: ./ids",
+    }.items():
+        page.fill("[name=search]", query)
+        assert (query, shown(page), page.locator(".ix-detail a").first.inner_text()) == (query, ids(BUILDER), step)
 
 
 def row(number, start):

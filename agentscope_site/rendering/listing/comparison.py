@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from agentscope_site.analysis.result import Analysis, ChangedFile, Check
+from agentscope_site.analysis.result import Analysis
 from agentscope_site.model import Run
+from agentscope_site.pricing import cost_of
 from agentscope_site.rendering import wording
-from agentscope_site.rendering.listing.outline import Line, step_lines
+from agentscope_site.rendering.listing.outline import Line, change_evidence, change_size, check_summaries, step_lines
 
 Assessed = tuple[Run, Analysis]
 CALLS_SHOWN = 5
@@ -45,8 +46,7 @@ def comparison_rows(a: Assessed, b: Assessed) -> Iterator[Sequence[str]]:
     yield from zip(_FACTS, _facts(*a), _facts(*b), strict=True)
     yield from _section("Findings", _findings(a[1]), _findings(b[1]), absent="none")
     yield from _section("Checks", _checks(a[1]), _checks(b[1]), absent="not run")
-    files_a, files_b = ({file.path: _change(file) for file in analysis.files} for _, analysis in (a, b))
-    yield from _section("Files", files_a, files_b, absent="not changed")
+    yield from _section("Files", _files(a[1]), _files(b[1]), absent="not changed")
     yield ("",)
     shared, rests = _diverge(a, b)
     if not any(rests):
@@ -77,7 +77,7 @@ def _facts(run: Run, analysis: Analysis) -> list[str]:
         known(run.duration_s, wording.duration),
         known(run.tokens.input, "{:,}".format),
         known(run.tokens.output, "{:,}".format),
-        known(run.cost_usd, wording.cost),
+        known(cost_of(run), lambda cost: wording.cost(*cost)),
     ]
 
 
@@ -96,31 +96,23 @@ def _findings(analysis: Analysis) -> dict[str, str]:
 
 
 def _checks(analysis: Analysis) -> dict[str, str]:
-    tries: dict[str, list[Check]] = {}
-    for check in analysis.checks:
-        tries.setdefault(check.command, []).append(check)
-    return {command: _last_of(checks) for command, checks in tries.items()}
+    return {check.command: _with_note(check.outcome, check.tries) for check in check_summaries(analysis)}
 
 
-def _last_of(checks: list[Check]) -> str:
-    outcome = checks[-1].outcome + (", cleared later" if checks[-1].cleared_by else "")
-    if len(checks) == 1:
-        return outcome
-    failed = sum(check.outcome == "failed" for check in checks)
-    return f"{outcome} (last of {len(checks)}{f'; {failed} failed' if failed else ''})"
+def _files(analysis: Analysis) -> dict[str, str]:
+    return {file.path: f"{change_size(file).replace('−', '-')}, {change_evidence(file)}" for file in analysis.files}
 
 
-def _change(file: ChangedFile) -> str:
-    size = "changed" if file.added is None else f"+{file.added} -{file.removed or 0}"
-    if file.verified_by:
-        return f"{size}, tests passed after"
-    return f"{size}, no passing test after" if file.needs_test else size
+def _with_note(text: str, note: str) -> str:
+    return f"{text} ({note})" if note else text
+
+
+def _call_text(number: int, line: Line) -> str:
+    notes = [line.outcome if line.outcome != "ok" else "", line.detail]
+    return _with_note(f"{number}. {line.kind} {line.label}", ": ".join(filter(None, notes)))
 
 
 def _next_calls(calls: list[tuple[int, Line]]) -> list[str]:
-    shown = [
-        f"{number}. {line.kind} {line.label}" + ("" if line.outcome == "ok" else f" ({line.outcome})")
-        for number, line in calls[:CALLS_SHOWN]
-    ]
+    shown = [_call_text(*call) for call in calls[:CALLS_SHOWN]]
     more = len(calls) - CALLS_SHOWN
     return [*shown, f"and {more:,} more"] if more > 0 else shown or ["no more calls"]

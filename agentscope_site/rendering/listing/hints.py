@@ -6,20 +6,25 @@ Each shard has a Bloom filter in blocks, and a word's bits lie in one block. A f
 
 import base64
 import json
+import re
 import zlib
 from collections.abc import Sequence
 
+from agentscope_site.rendering.listing.words import JOINERS
 from agentscope_site.rendering.page import data_script
 
 # Fewer shards than this are all searched within a second anyway.
 FEWEST_SHARDS = 20
 BLOCKS, BLOCK_BYTES = 64, 256
 
+_WORD = re.compile(f"[^ {JOINERS}]+")
+
 
 def shard_filter(documents: Sequence[str]) -> bytes:
     bits = bytearray(BLOCKS * BLOCK_BYTES)
-    for term in set().union(*(json.loads(document)["terms"] for document in documents)):
-        digest = zlib.crc32(term.encode())
+    terms = set().union(*(json.loads(document)["terms"] for document in documents))
+    for word in set(_WORD.findall(" ".join(terms).lower())):
+        digest = zlib.crc32(word.encode())
         start = digest % BLOCKS * BLOCK_BYTES
         for bit in (digest >> 6 & 2047, digest >> 17 & 2047):
             bits[start + (bit >> 3)] |= 1 << (bit & 7)

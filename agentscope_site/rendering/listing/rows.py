@@ -4,15 +4,18 @@ from typing import Any
 
 from agentscope_site.analysis.result import Analysis
 from agentscope_site.model import Run
+from agentscope_site.pricing import cost_of
+from agentscope_site.rendering import wording
 from agentscope_site.rendering.listing.outline import outline
 from agentscope_site.rendering.page import data_script
-from agentscope_site.rendering.wording import clip
 
 Row = dict[str, Any]
+REASON_LENGTH = 300
 
 
 def index_row(run: Run, analysis: Analysis) -> Row:
     top = analysis.findings[0] if analysis.findings else None
+    cost = cost_of(run)
     return {
         "id": run.id,
         "title": run.title,
@@ -22,18 +25,23 @@ def index_row(run: Run, analysis: Analysis) -> Row:
         "rules": list(dict.fromkeys(finding.rule for finding in analysis.findings)),
         "findings": len(analysis.findings),
         "severity": top.severity if top else None,
-        "reason": clip(top.message if top else analysis.verdict, 160),
+        "reason": wording.clip(top.headline if top else analysis.verdict, REASON_LENGTH),
         "step": top.steps[0] if top and top.steps else analysis.verdict_step,
         "agent": run.agent,
         "model": run.model,
         "project": run.project,
+        "person": run.origin.publisher,
         "branch": run.branch,
         "pr": run.origin.pr,
         "start": run.started_at.isoformat(timespec="seconds") if run.started_at else None,
         "duration": run.duration_s,
+        "duration_text": None if run.duration_s is None else wording.duration(run.duration_s),
+        "steps": sum(1 for _ in run.walk()),
         "files": [file.path for file in analysis.files],
         "tokens": _total_tokens(run),
-        "cost": run.cost_usd,
+        "cost": cost.usd if cost else None,
+        "cost_text": wording.cost(*cost) if cost else None,
+        "cost_estimated": bool(cost and cost.estimated),
     }
 
 

@@ -1,47 +1,52 @@
-"""The search index: a bounded document for each run, gathered into lunr shards."""
+"""The search index: a bounded document for each run, gathered into shards that `shard-search.js` reads."""
 
 import json
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from operator import itemgetter
-
-from lunr.builder import Builder
 
 from agentscope_site.analysis.result import Analysis
 from agentscope_site.model import Run
 from agentscope_site.rendering.listing.rows import Row
-from agentscope_site.rendering.listing.searchable import searchable_texts
-from agentscope_site.rendering.listing.words import index_terms
+from agentscope_site.rendering.listing.searchable import searchable_terms
+from agentscope_site.rendering.listing.words import is_name
 from agentscope_site.rendering.page import data_script
 
 RUNS_PER_SHARD = 40
-STEPS_PER_TERM = 8
-BASE_TERMS, TERMS_PER_STEP, MOST_TERMS = 3_000, 5, 40_000
+BASE_TERMS, TERMS_PER_STEP, MOST_TERMS = 10_000, 20, 100_000
+
+# A number is written as the one character that lies that far past "0". Those end where the surrogates begin.
+_ZERO = ord("0")
+_LAST_STEP = 55_000
 
 
 def search_document(run: Run, analysis: Analysis) -> str:
-    """The run's terms, each with the numbers of the first steps that hold it."""
-    steps: dict[str, list[str]] = defaultdict(list)
-    texts = list(searchable_texts(run, analysis))
-    for number, text in enumerate(texts):
-        name = str(number)
-        for term in index_terms(text):
-            steps[term].append(name)
-    kept = _within(steps, min(BASE_TERMS + TERMS_PER_STEP * len(texts), MOST_TERMS))
-    terms = {term: ",".join(steps[term][:STEPS_PER_TERM]) for term in sorted(kept)}
-    return json.dumps({"id": run.id, "terms": terms}, ensure_ascii=False, separators=(",", ":"))
+    """The run's commits, and its terms, each with the steps that hold it. Step 0 is the run as a whole."""
+    steps: dict[str, str] = {}  # the first one's number, then the gap to each next one
+    latest: dict[str, int] = {}
+    for place, terms in enumerate(searchable_terms(run, analysis)):
+        number = min(place, _LAST_STEP)
+        for term in terms:
+            steps[term] = steps.get(term, "") + chr(_ZERO + number - latest.get(term, 0))
+            latest[term] = number
+    kept = _within(steps, min(BASE_TERMS + TERMS_PER_STEP * number, MOST_TERMS))
+    document = {
+        "id": run.id,
+        "commits": [(commit.hash, commit.at.number) for commit in analysis.commits],
+        "terms": {term: steps[term] for term in sorted(kept)},
+    }
+    return json.dumps(document, ensure_ascii=False, separators=(",", ":"))
 
 
-def _within(steps: dict[str, list[str]], limit: int) -> list[str]:
+def _within(steps: dict[str, str], limit: int) -> list[str]:
     """Steps take turns to keep a term that they brought in, so a wordy one cannot crowd out those after it."""
     if len(steps) <= limit:
         return list(steps)
     taken: dict[str, int] = defaultdict(int)
     turns = {}
     # Within a step, names go before plain words, and long words before short ones.
-    for term in sorted(steps, key=lambda term: (term.isalpha(), -len(term), term)):
+    for term in sorted(steps, key=lambda term: (not is_name(term), -len(term), term)):
         first = steps[term][0]
         taken[first] += 1
         turns[term] = taken[first]
@@ -71,18 +76,20 @@ def _halve(runs: list[tuple[int, str]]) -> list[list[str]]:
 
 
 def build_shard(documents: Sequence[str]) -> bytes:
-    """lunr's inverted index as text, a line a term: `term run:step,step run:step`.
+    """`terms` has a line a term. The same line of `places` has a word for each run: its number, then its steps.
 
-    lunr's own JSON is several times the size, and the browser would hold every posting as an object.
+    As two texts they compress well, and cost the browser far less memory than objects would.
     """
     runs = [json.loads(document) for document in documents]
-    builder = Builder()
-    builder.field("text")
+    places: dict[str, list[str]] = defaultdict(list)
     for number, run in enumerate(runs):
-        builder.add({"id": number, "text": list(run["terms"])})
-    steps = {str(number): run["terms"] for number, run in enumerate(runs)}
-    lines = (
-        " ".join([term, *[f"{ref}:{steps[ref][term]}" for ref in posting["text"]]])
-        for term, posting in sorted(builder.inverted_index.items(), key=itemgetter(0))
-    )
-    return data_script({"runs": [run["id"] for run in runs], "terms": "".join(f"\n{line}" for line in lines) + "\n"})
+        sign = chr(_ZERO + number)
+        for term, steps in run["terms"].items():
+            places[term].append(sign + steps)
+    terms = sorted(places)
+    shard = {
+        "runs": [{"id": run["id"], "commits": run["commits"]} for run in runs],
+        "terms": "\n".join(terms),
+        "places": "\n".join(" ".join(places[term]) for term in terms),
+    }
+    return data_script(shard)

@@ -1,33 +1,20 @@
 """The text of a run that people search for. The run's own page searches the rest."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from agentscope_site.analysis.result import Analysis
 from agentscope_site.escapes import without_escapes
 from agentscope_site.model import Run, Step, ToolCall
+from agentscope_site.rendering.listing.words import is_name, terms
 
 LONGEST_TEXT = 200_000
-LONGEST_COMMAND = 1_000
-LONGEST_ARGUMENTS = 600
-SHORT_OUTPUT = 400
-ERROR_LINE = 240
-FOUND_IN_OUTPUT = 5_000
-
-_ERROR_WORDS = ("err", "fail", "fatal", "panic", "exception", "denied", "refused", "not found", "错误", "失败")
-# These open with a literal, which lets the search skip ahead.
-_ERROR_CODE = re.compile(r"E(?<!\wE)[A-Z0-9_]{3,30}\b")
-_TEST_NAME = re.compile(r"::([Tt]est\w+)")
-_DEFINITION = re.compile(
-    r"\n[+-][ \t]*+(?:(?:export|default|pub|public|async) ){0,3}"
-    r"(?:def|class|func|function|fn|type|interface|struct|enum) (?:\([^()\n]{0,80}\) )?(\w+)"
-)
 
 
-def searchable_texts(run: Run, analysis: Analysis) -> Iterator[str]:
-    """The text of the run as a whole, then that of each step."""
-    facts = [run.id, run.title, run.agent, run.model, run.project, run.branch, run.origin.commit, run.origin.pr]
+def searchable_terms(run: Run, analysis: Analysis) -> Iterator[set[str]]:
+    """The terms of the run as a whole, then those of each step."""
+    facts = [run.id, run.title, run.agent, run.model, run.project, run.branch, run.cwd]
+    facts += [run.origin.commit, run.origin.publisher, str(run.origin.pr or "")]
     facts += [finding.rule for finding in analysis.findings]
     named: dict[str, list[str]] = defaultdict(list)
     for check in analysis.checks:
@@ -37,55 +24,44 @@ def searchable_texts(run: Run, analysis: Analysis) -> Iterator[str]:
             named[file.edits[0]].append(file.path)
         else:
             facts.append(file.path)
-    yield " ".join(str(fact) for fact in facts if fact)
+    yield _terms_of(facts)
     for step in run.walk():
-        text = " ".join(filter(None, [*named.get(step.id, ()), *_step_texts(run, step)]))
-        yield without_escapes(text)
+        yield _terms_of([*named.get(step.id, ()), *_step_texts(run, step)]).union(_names_in_edits(step))
 
 
 def _step_texts(run: Run, step: Step) -> Iterator[str | None]:
     if step.kind != "thought":
-        yield _ends(step.text, LONGEST_TEXT)
+        yield step.text
     yield from step.notes
     if call := step.tool:
-        yield _ends(call.command, LONGEST_COMMAND)
-        is_path = call.kind in ("read", "edit")
-        yield _ends(run.relative(call.target, call.cwd) if call.target and is_path else call.target, LONGEST_COMMAND)
-        for edit in call.edits:
-            yield run.relative(edit.path, call.cwd)
-            yield from _DEFINITION.findall(f"\n{edit.diff}")
+        yield from (call.command, call.target, call.arguments, call.cwd)
+        yield from _paths(run, call)
         if call.kind == "other":
             yield call.name
-            yield _ends(call.arguments, LONGEST_ARGUMENTS)
-        yield from _output_texts(call)
+        # The repository has the files that were read, and they would be half of the index.
+        if call.kind != "read" or call.status != "ok":
+            yield call.output
 
 
-def _output_texts(call: ToolCall) -> Iterator[str | None]:
-    failed = call.status != "ok"
-    if not call.output or not (failed or call.kind in ("shell", "other", "web", "agent")):
-        return
-    output = without_escapes(call.output)
-    if failed or call.kind == "agent" or len(output) <= SHORT_OUTPUT:
-        yield _ends(output, SHORT_OUTPUT)
-    for pattern in (_ERROR_CODE, _TEST_NAME):
-        yield _ends(" ".join(dict.fromkeys(pattern.findall(output))), FOUND_IN_OUTPUT)
-    yield _ends(" ".join(_error_lines(output)), FOUND_IN_OUTPUT)
+def _paths(run: Run, call: ToolCall) -> Iterator[str]:
+    """As recorded, and as the page prints them."""
+    recorded = [edit.path for edit in call.edits]
+    if call.target and call.kind in ("read", "edit"):
+        recorded.append(call.target)
+    for path in set(recorded):
+        yield from (path, run.relative(path, call.cwd))
 
 
-def _error_lines(output: str) -> list[str]:
-    lowered = output.lower()
-    present = [word for word in _ERROR_WORDS if word in lowered]
-    if not present:
-        return []
-    found: dict[str, None] = {}
-    for line, lower in zip(output.split("\n"), lowered.split("\n"), strict=True):
-        for word in present:
-            if word in lower:
-                start = max(lower.index(word) - ERROR_LINE // 2, 0)
-                found[line[start : start + ERROR_LINE]] = None
-                break
-    return list(found)
+def _names_in_edits(step: Step) -> Iterable[str]:
+    if not (step.tool and step.tool.edits):
+        return ()
+    return filter(is_name, _terms_of(edit.diff for edit in step.tool.edits))
 
 
-def _ends(text: str | None, limit: int) -> str | None:
-    return text if text is None or len(text) <= limit else f"{text[: limit // 2]} {text[-limit // 2 :]}"
+def _terms_of(texts: Iterable[str | None]) -> set[str]:
+    return terms(without_escapes("\n".join(_ends(text) for text in texts if text)))
+
+
+def _ends(text: str) -> str:
+    half = LONGEST_TEXT // 2
+    return text if len(text) <= LONGEST_TEXT else f"{text[:half]} {text[-half:]}"

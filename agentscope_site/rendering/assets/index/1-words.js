@@ -1,10 +1,8 @@
-// Splits a query as `listing/words.py` splits a run. The number in a file's name orders the bundle.
+// Splits a query as `listing/words.py` splits a run.
 AgentScope.words = (() => {
   "use strict";
-  const TERM_LENGTH = 48;
-  const UNSPACED = "\\u0e01-\\u0e4e\\u3041-\\u30fa\\u30fc-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7a3\\u{20000}-\\u{3ffff}";
-  const LETTERS = `(?:(?![${UNSPACED}])[\\p{L}\\p{N}])+`;
-  const WORD = new RegExp(`([${UNSPACED}]+)|${LETTERS}(?:[._]+${LETTERS})*`, "gu");
+  const TERM_LENGTH = 200;
+  const WORD = /[\p{L}\p{N}]+(?:[._/]+[\p{L}\p{N}]+)*/gu;
 
   const fold = (text) =>
     text
@@ -12,14 +10,9 @@ AgentScope.words = (() => {
       .replace(/[\u0300-\u036f]/g, "")
       .normalize("NFC");
 
-  function pairs(text) {
-    const signs = [...text];
-    return signs.length === 1 ? signs : signs.slice(1).map((sign, before) => signs[before] + sign);
-  }
-
   function terms(text) {
-    const words = [...fold(text).matchAll(WORD)].flatMap(([word, unspaced]) => (unspaced ? pairs(word) : word));
-    return words.map((word) => [...word.toLowerCase()].slice(0, TERM_LENGTH).join(""));
+    const words = fold(text.replaceAll("\\", "/")).match(WORD) ?? [];
+    return words.map((word) => [...word].slice(0, TERM_LENGTH).join("").toLowerCase());
   }
 
   function holdsAll(text, wanted) {

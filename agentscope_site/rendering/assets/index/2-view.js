@@ -1,6 +1,7 @@
 // A view is the URL's parameters. This file says which runs it holds, and in what order.
 AgentScope.views = (() => {
   "use strict";
+  const { calendar, paths } = AgentScope;
   // Not `q`: Material's own search takes that one.
   const FILTERS = [
     "search",
@@ -9,13 +10,15 @@ AgentScope.views = (() => {
     "verified",
     "finding",
     "agent",
+    "model",
     "project",
+    "person",
     "branch",
     "file",
     "from",
     "to",
   ];
-  const PARAMETERS = [...FILTERS, "sort", "trends"];
+  const PARAMETERS = [...FILTERS, "zone", "sort", "trends", "by"];
   const SCORE_BANDS = ["80-100", "50-79", "0-49"];
   const STATUSES = ["failed", "warning", "passed", "unassessed"];
   const SEVERITIES = ["high", "medium", "low"];
@@ -27,7 +30,9 @@ AgentScope.views = (() => {
     verified: (row) => (row.verified == null ? null : row.verified ? "yes" : "no"),
     finding: (row) => row.rules,
     agent: (row) => row.agent,
+    model: (row) => row.model,
     project: (row) => row.project,
+    person: (row) => row.person,
     branch: (row) => row.branch,
   };
 
@@ -38,7 +43,7 @@ AgentScope.views = (() => {
     finding: (row) => row.severity && SEVERITIES.indexOf(row.severity) + row.rules[0],
     agent: (row) => `${row.agent} ${row.model ?? ""}`.toLowerCase(),
     branch: (row) => row.branch?.toLowerCase() ?? (row.pr && `#${String(row.pr).padStart(9)}`),
-    start: (row) => row.at,
+    start: (row) => row.start && Date.parse(row.start),
     duration: (row) => row.duration,
     files: (row) => row.files.length,
     cost: (row) => row.cost,
@@ -49,6 +54,7 @@ AgentScope.views = (() => {
     const view = Object.fromEntries(PARAMETERS.map((name) => [name, given.get(name) ?? ""]));
     if (!Object.hasOwn(SORT_KEYS, view.sort.replace(/^-/, ""))) view.sort = "";
     for (const end of ["from", "to"]) if (!/^\d{4}-\d\d-\d\d$/.test(view[end])) view[end] = "";
+    if (view.zone && !calendar.isZone(view.zone)) view.zone = "";
     return view;
   }
 
@@ -58,20 +64,24 @@ AgentScope.views = (() => {
     return address.href;
   }
 
-  const isChanged = (path, rows) => rows.some((row) => row.files.includes(path));
-
-  // A whole path means that file alone, so that the history of README.md leaves out docs/README.md.
-  function fileTest(path, rows) {
-    if (isChanged(path, rows)) return (row) => row.files.includes(path);
-    const part = path.toLowerCase();
+  function fileTest(typed, rows) {
+    const path = paths.named(typed, rows);
+    if (path) return (row) => row.files.includes(path);
+    const part = paths.tidy(typed).toLowerCase();
     return (row) => row.files.some((file) => file.toLowerCase().includes(part));
   }
 
-  function filterTest(name, value, rows, search) {
+  function dateTest(view, isWithin) {
+    const dayOf = calendar.dayOf(view);
+    return (row) => row.start && isWithin(dayOf(row));
+  }
+
+  function filterTest(name, view, rows, search) {
+    const value = view[name];
     if (name === "search") return (row) => search.hits.has(row.id);
     if (name === "file") return fileTest(value, rows);
-    if (name === "from") return (row) => row.day && row.day >= value;
-    if (name === "to") return (row) => row.day && row.day <= value;
+    if (name === "from") return dateTest(view, (day) => day >= value);
+    if (name === "to") return dateTest(view, (day) => day <= value);
     if (name === "score") {
       const [low, high = low] = value.split("-");
       return (row) => row.score != null && row.score >= Number(low) && row.score <= Number(high || 100);
@@ -95,7 +105,7 @@ AgentScope.views = (() => {
   // The matching runs, and for each filter the number that each choice would give, with the other filters kept.
   function select(view, rows, search) {
     const active = FILTERS.filter((name) => view[name].trim());
-    const tests = active.map((name) => [name, filterTest(name, view[name], rows, search)]);
+    const tests = active.map((name) => [name, filterTest(name, view, rows, search)]);
     const without = (skipped) =>
       tests.reduce((left, [name, test]) => (name === skipped ? left : left.filter(test)), rows);
     const matches = without(null);
@@ -121,5 +131,5 @@ AgentScope.views = (() => {
   }
 
   const noFilters = Object.fromEntries(FILTERS.map((name) => [name, ""]));
-  return { SCORE_BANDS, STATUSES, noFilters, read, url, select, tally, isChanged };
+  return { SCORE_BANDS, STATUSES, noFilters, read, url, select, tally };
 })();

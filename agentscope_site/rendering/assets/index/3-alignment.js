@@ -8,7 +8,7 @@ AgentScope.align = (() => {
     const numbers = new Map();
     const numberOf = (key) => numbers.get(key) ?? numbers.set(key, numbers.size).get(key);
     return runs.map((calls) =>
-      calls.map((call) => numberOf(JSON.stringify([call.kind, call.label, call.outcome, call.digest]))),
+      calls.map((call) => numberOf(JSON.stringify([call.kind, call.label, call.outcome, call.digest, call.result]))),
     );
   }
 

@@ -29,18 +29,19 @@ AgentScope.rowDrawer = (archive) => {
   }
 
   function stepLink(row, step, search) {
-    const href = archive.runUrl(row.id, step.id, search.text);
+    const { commit } = search.hits.get(row.id);
+    const href = archive.runUrl(row.id, step.id, commit ?? search.text);
     return el(
       "a",
       { href },
       el("b", null, `Step ${step.number}`),
-      ` ${step.kind}${step.label && ": "}`,
+      commit ? [" made commit ", el("mark", null, commit), ": "] : ` ${step.kind}${step.label && ": "}`,
       words.marked(step.label, search.wanted),
     );
   }
 
   function fileLine(row, file) {
-    const edit = el("a", { href: archive.runUrl(row.id, file.last_edit) }, el("b", null, format.lines(file)));
+    const edit = el("a", { href: archive.runUrl(row.id, file.last_edit) }, el("b", null, file.size));
     return el(
       "span",
       null,
@@ -55,8 +56,9 @@ AgentScope.rowDrawer = (archive) => {
     node.explain = (outline) => {
       const file = outline.files.find((changed) => changed.path === path);
       const steps = search ? matchingSteps(row, outline, search) : [];
-      detail.append(...(file ? [fileLine(row, file)] : []), ...steps.map((step) => stepLink(row, step, search)));
-      if (steps.length) node.querySelector(".ix-title > a").href = archive.runUrl(row.id, steps[0].id, search.text);
+      const links = steps.map((step) => stepLink(row, step, search));
+      detail.append(...(file ? [fileLine(row, file)] : []), ...links);
+      if (links.length) node.querySelector(".ix-title > a").href = links[0].getAttribute("href");
     };
     nearView.observe(node);
   }
@@ -67,15 +69,22 @@ AgentScope.rowDrawer = (archive) => {
       row.rules.length > 0 && el("span", { class: `ix-rule is-${row.severity}` }, row.rules[0]),
       row.rules.length > 1 &&
         el("span", { class: "ix-others", title: row.rules.slice(1).join(", ") }, `+${row.rules.length - 1}`),
-      small(el("a", { href: archive.runUrl(row.id, row.step), title: row.reason }, format.sentence(row.reason))),
+      small(el("a", { href: archive.runUrl(row.id, row.step) }, format.sentence(row.reason))),
     );
   }
 
+  function pullLink({ pr, reviewed }) {
+    return pr && (reviewed ? el("a", { href: `${archive.base}pulls/${pr}/index.html` }, `PR #${pr}`) : `PR #${pr}`);
+  }
+
+  const costText = (row) => el("span", { title: row.cost_estimated && archive.estimate }, row.cost_text);
   const moment = (iso) => el("time", { datetime: iso }, format.date(new Date(iso)), " ", small(format.time(iso)));
 
   return function draw(row, search, path) {
-    const inSteps = search?.hits.get(row.id).steps.length > 0;
-    const href = archive.runUrl(row.id, null, inSteps && search.text);
+    const hit = search?.hits.get(row.id);
+    const inSteps = hit?.steps.length > 0;
+    const href = archive.runUrl(row.id, null, inSteps && (hit.commit ?? search.text));
+    const title = format.sentence(row.title, (piece) => words.marked(piece, search?.wanted ?? []));
     const node = el(
       "tr",
       { class: `is-${row.status}`, "data-run": row.id },
@@ -86,19 +95,14 @@ AgentScope.rowDrawer = (archive) => {
         el("span", { class: "as-badge" }, row.status),
         row.shrunk && el("span", { class: "ix-tag" }, "shortened"),
       ),
-      cell("title", el("a", { href, title: row.title }, words.marked(row.title, search?.wanted ?? []))),
+      cell("title", el("a", { href, title: row.title }, title)),
       findingCell(row),
       cell("agent", row.agent, el("small", { title: row.model }, row.model)),
-      el(
-        "td",
-        { class: "ix-branch", title: row.branch },
-        row.branch,
-        small([row.pr && `PR #${row.pr}`, row.project].filter(Boolean).join(" · ")),
-      ),
+      cell("branch", row.branch, small(pullLink(row), row.pr && row.project && " · ", row.project)),
       figure("start", row.start, moment),
-      figure("duration", row.duration, format.duration),
+      figure("duration", row.duration_text, String),
       cell("files", String(row.files.length)),
-      figure("cost", row.cost, format.cost),
+      figure("cost", row.cost, () => costText(row)),
     );
     if (inSteps || path) explainLater(node, row, inSteps && search, path);
     return node;
@@ -109,7 +113,7 @@ AgentScope.rowDrawer = (archive) => {
 AgentScope.fileEvidence = (file, stepUrl) => {
   const { el } = AgentScope;
   if (file.verified_by)
-    return el("a", { class: "ix-rule is-passed", href: stepUrl(file.verified_by) }, "tests passed after");
-  if (!file.needs_test) return el("span", { class: "as-muted" }, "needs no test");
-  return el("span", { class: "ix-rule is-warning" }, "no passing test after");
+    return el("a", { class: "ix-rule is-passed", href: stepUrl(file.verified_by) }, file.evidence);
+  if (!file.needs_test) return el("span", { class: "as-muted" }, file.evidence);
+  return el("span", { class: "ix-rule is-warning" }, file.evidence);
 };

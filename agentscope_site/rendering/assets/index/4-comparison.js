@@ -13,12 +13,12 @@ AgentScope.drawComparison = (() => {
     ["Model", ({ row }) => row.model, String],
     ["Branch", ({ row }) => row.branch, String],
     ["Started", ({ row }) => row.start, AgentScope.moment],
-    ["Duration", ({ row }) => row.duration, format.duration],
+    ["Duration", ({ row }) => row.duration, (_, { row }) => row.duration_text],
     ["Steps", ({ outline }) => outline.steps.length, format.number],
     ["Commands", ({ outline }) => outline.commands, format.number],
     ["Tokens in", ({ outline }) => outline.tokens.input, format.compact],
     ["Tokens out", ({ outline }) => outline.tokens.output, format.compact],
-    ["Cost", ({ row }) => row.cost, format.cost],
+    ["Cost", ({ row }) => row.cost, (_, { row }) => row.cost_text],
   ];
 
   // `list` with the first of its items, and a button that adds the others.
@@ -57,10 +57,10 @@ AgentScope.drawComparison = (() => {
   function facts(runs) {
     return table(["Measure", "A", "B"], FACTS, ([name, valueOf, write]) => {
       const [a, b] = runs.map(valueOf);
-      const differs = typeof a === "number" && typeof b === "number" && a !== b;
-      const change = differs && muted(` ${b > a ? "+" : "−"}${write(Math.abs(b - a))}`);
-      const text = (value) => (value == null ? muted("not recorded") : write(value));
-      return line(name, [text(a), [text(b), change]]);
+      const differs = typeof a === "number" && typeof b === "number" && a > 0 && a !== b;
+      const change = differs && muted(` ${format.change(b / a - 1)}`);
+      const text = (value, run) => (value == null ? muted("not recorded") : write(value, run));
+      return line(name, [text(a, runs[0]), [text(b, runs[1]), change]]);
     });
   }
 
@@ -93,7 +93,7 @@ AgentScope.drawComparison = (() => {
     const cell = (run, file) => {
       if (!file) return muted("not changed");
       return [
-        el("a", { href: run.url(file.last_edit) }, el("code", null, format.lines(file))),
+        el("a", { href: run.url(file.last_edit) }, el("code", null, file.size)),
         " ",
         fileEvidence(file, run.url),
       ];
@@ -112,16 +112,13 @@ AgentScope.drawComparison = (() => {
   }
 
   function checks(runs) {
-    const byCommand = runs.map(({ outline }) => Map.groupBy(outline.checks, (check) => check.command));
+    const byCommand = runs.map(({ outline }) => new Map(outline.checks.map((check) => [check.command, check])));
     const commands = [...new Set(byCommand.flatMap((groups) => [...groups.keys()]))];
     if (!commands.length) return muted("Neither run ran a check.");
-    const cell = (run, tries) => {
-      if (!tries) return muted("not run");
-      const last = tries.at(-1);
-      const failed = tries.filter((check) => check.outcome === "failed").length;
-      const earlier = tries.length > 1 && muted(` last of ${tries.length}${failed ? `; ${failed} failed` : ""}`);
-      const [tone, outcome] = last.cleared ? ["low", `${last.outcome}, cleared later`] : [last.outcome, last.outcome];
-      return [el("a", { class: `ix-rule is-${tone}`, href: run.url(last.step) }, outcome), earlier];
+    const cell = (run, check) => {
+      if (!check) return muted("not run");
+      const outcome = el("a", { class: `ix-rule is-${check.tone}`, href: run.url(check.step) }, check.outcome);
+      return [outcome, check.tries && muted(` ${check.tries}`)];
     };
     return table(["Command", "A", "B"], commands, (command) =>
       line(
@@ -135,13 +132,14 @@ AgentScope.drawComparison = (() => {
     if (!step) return "";
     const tone = { passed: "passed", unknown: "unknown", pending: "unknown" }[step.outcome] ?? "failed";
     const outcome = step.outcome !== "ok" && el("span", { class: `ix-rule is-${tone}` }, step.outcome);
-    return el(
+    const link = el(
       "a",
       { class: "cmp-call", href: run.url(step.id) },
       muted(`${step.number} ${step.kind}`),
       el("code", { title: step.label }, step.label),
       outcome,
     );
+    return [link, step.detail && el("small", { class: "cmp-detail" }, step.detail)];
   }
 
   function divergence(pairs, calls) {
@@ -161,7 +159,7 @@ AgentScope.drawComparison = (() => {
     const pairs = align(...calls);
     const first = pairs.findIndex((pair) => !pair.same);
     const draw = ({ a, b, same }) => {
-      const sameLabel = a?.label === b?.label && (a.outcome === b.outcome ? "Different content" : "Different result");
+      const sameLabel = a?.label === b?.label && (a.digest === b.digest ? "Different result" : "Different content");
       const name = same ? "Same" : !b ? "Only in A" : !a ? "Only in B" : sameLabel || "Different";
       return Object.assign(line(name, [call(runs[0], a), call(runs[1], b)]), {
         className: same ? "cmp-same" : "cmp-differs",

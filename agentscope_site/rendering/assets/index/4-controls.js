@@ -1,7 +1,7 @@
 // The filters and column headings: they report a change of view, and show the current one with its counts.
 AgentScope.bindControls = (root, change) => {
   "use strict";
-  const { el, format, views } = AgentScope;
+  const { el, format, views, calendar, paths, setChildren } = AgentScope;
   const MOST_OPTIONS = 200;
   const MOST_PATHS = 30;
   const LARGEST_FIRST = ["start", "duration", "files", "cost"];
@@ -26,13 +26,18 @@ AgentScope.bindControls = (root, change) => {
     // A score range typed into the URL is none of the counted bands.
     const tally = (value) =>
       select.name === "score" && !all.includes(value) ? "" : ` (${format.number(counts.get(value) ?? 0)})`;
-    const options = [...values].map((value) => new Option(label(value) + tally(value), value));
+    // Options are kept, so that a list that is open stays open while runs arrive.
+    const [any, ...others] = select.options;
+    const known = new Map(others.map((option) => [option.value, option]));
+    const options = [...values].map((value) =>
+      Object.assign(known.get(value) ?? el("option", { value }), { text: label(value) + tally(value) }),
+    );
     if (all.length > MOST_OPTIONS) options.push(el("option", { disabled: true }, "Search for the others by name"));
-    select.replaceChildren(select.options[0], ...options);
+    setChildren(select, [any, ...options]);
   }
 
   function suggestPaths() {
-    const typed = form.elements.file.value.toLowerCase();
+    const typed = paths.tidy(form.elements.file.value).toLowerCase();
     const counts = countsOf("file");
     for (const path of counts.keys()) if (!path.toLowerCase().includes(typed)) counts.delete(path);
     const options = commonestFirst(counts)
@@ -68,7 +73,9 @@ AgentScope.bindControls = (root, change) => {
   }
 
   form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("input", ({ target }) => change({ [target.name]: target.value }));
+  form.addEventListener("input", ({ target }) =>
+    change({ [target.name]: target.value }, target.matches("input") ? target.name : undefined),
+  );
   form.elements.file.addEventListener("focus", suggestPaths);
   for (const chip of chips) chip.addEventListener("click", () => toggleStatus(chip));
   for (const heading of headings) {
@@ -76,8 +83,6 @@ AgentScope.bindControls = (root, change) => {
   }
   const unfold = form.querySelector("#ix-unfold");
   unfold.addEventListener("click", () => unfold.setAttribute("aria-expanded", form.classList.toggle("is-unfolded")));
-  form.querySelector("#ix-zone").textContent =
-    `${Intl.DateTimeFormat().resolvedOptions().timeZone.replaceAll("_", " ")} time`;
 
   return function show(view, { counts, filtered }) {
     countsOf = counts;
@@ -91,6 +96,7 @@ AgentScope.bindControls = (root, change) => {
       chip.setAttribute("aria-pressed", view.status.split(",").includes(chip.dataset.status));
       chip.lastElementChild.textContent = format.number(statuses.get(chip.dataset.status) ?? 0);
     }
+    form.querySelector("#ix-zone").textContent = `${calendar.zoneOf(view).replaceAll("_", " ")} time`;
     const folded = form.querySelectorAll("#ix-facets .is-set").length;
     unfold.textContent = folded ? `Filters (${folded})` : "Filters";
     form.querySelector("#ix-clear").hidden = !filtered;

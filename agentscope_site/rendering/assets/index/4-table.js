@@ -1,7 +1,7 @@
 // The table of runs, and the choice of two to compare.
-AgentScope.bindTable = (root, archive) => {
+AgentScope.bindTable = (root, archive, places) => {
   "use strict";
-  const { format } = AgentScope;
+  const { format, setChildren } = AgentScope;
   const PAGE = 200;
   const FIRST_SCREEN = 20;
   const body = root.querySelector("#ix-runs tbody");
@@ -9,44 +9,66 @@ AgentScope.bindTable = (root, archive) => {
   const tray = root.querySelector("#ix-tray");
   const draw = AgentScope.rowDrawer(archive);
   let shown = { rows: [] };
-  let nodes = new Map();
+  let nodes = new WeakMap();
   let limit = PAGE;
   let picked = [];
   let later;
+  let awaited = null;
 
   function nodeOf(row) {
-    if (!nodes.has(row.id)) nodes.set(row.id, draw(row, shown.search, shown.path));
-    const node = nodes.get(row.id);
+    if (!nodes.has(row)) nodes.set(row, draw(row, shown.search, shown.path));
+    const node = nodes.get(row);
     node.querySelector("input").checked = picked.includes(row.id);
     return node;
   }
 
   // Rows that are already in place stay, with their focus, while more results arrive.
-  function place(count) {
-    const wanted = shown.rows.slice(0, count).map(nodeOf);
-    const changed = wanted.findIndex((node, at) => node !== body.children[at]);
-    const kept = changed < 0 ? wanted.length : changed;
-    if (!kept) body.replaceChildren();
-    while (body.children.length > kept) body.lastElementChild.remove();
-    body.append(...wanted.slice(kept));
+  function lay(count) {
+    const focused = document.activeElement.closest("tr[data-run]");
+    const column = document.activeElement.closest("td")?.cellIndex;
+    setChildren(body, shown.rows.slice(0, count).map(nodeOf));
+    // A row that changed is drawn anew.
+    if (focused && !focused.isConnected)
+      rowOf(focused.dataset.run)?.cells[column]?.querySelector("a, input")?.focus({ preventScroll: true });
     const left = shown.rows.length - limit;
     more.hidden = left <= 0;
     more.textContent = `Show ${Math.min(left, PAGE)} more${left > PAGE ? ` of ${format.number(left)}` : ""}`;
   }
 
+  const rowOf = (id) => body.querySelector(`[data-run="${id}"]`);
+
   function show(rows, search, path, isNewView) {
-    if (search !== shown.search || path !== shown.path) nodes = new Map();
+    if (search !== shown.search || path !== shown.path) nodes = new WeakMap();
     shown = { rows, search, path };
     cancelAnimationFrame(later);
-    if (isNewView) limit = PAGE;
+    if (isNewView) [limit, awaited] = [PAGE, null];
     // What is on screen goes first, since laying out a whole page of rows takes longer than a filter does.
     const inTwo = isNewView && rows.length > 3 * FIRST_SCREEN;
-    place(inTwo ? FIRST_SCREEN : limit);
-    if (inTwo) later = requestAnimationFrame(() => (later = requestAnimationFrame(() => place(limit))));
+    lay(inTwo ? FIRST_SCREEN : limit);
+    if (inTwo) later = requestAnimationFrame(() => (later = requestAnimationFrame(() => lay(limit))));
+    const anchor = awaited && rowOf(awaited.run);
+    if (!anchor) return;
+    // After the browser's own try, which was made before the rows were there.
+    const { top } = awaited;
+    requestAnimationFrame(() => scrollBy(0, anchor.getBoundingClientRect().top - top));
+    awaited = null;
+  }
+
+  function place() {
+    if (awaited) return awaited;
+    const first = scrollY > 0 && [...body.children].find((row) => row.getBoundingClientRect().top > 0);
+    return first ? { limit, run: first.dataset.run, top: first.getBoundingClientRect().top } : { limit };
+  }
+
+  // The row may be in a part, or among results, that have yet to arrive.
+  function returnTo(kept) {
+    limit = kept?.limit ?? PAGE;
+    awaited = kept?.run ? kept : null;
   }
 
   function pick(ids) {
     picked = ids;
+    places.keepPicked(ids);
     for (const box of body.querySelectorAll("input")) box.checked = ids.includes(box.closest("tr").dataset.run);
     tray.hidden = !ids.length;
     tray.querySelector("span").textContent = ids.length === 1 ? "Select a second run" : "2 runs selected";
@@ -65,8 +87,9 @@ AgentScope.bindTable = (root, archive) => {
   });
   tray.querySelector("button").addEventListener("click", () => pick([]));
   more.addEventListener("click", () => {
-    place((limit += PAGE));
+    lay((limit += PAGE));
     body.children[limit - PAGE].querySelector(".ix-title > a").focus();
   });
-  return { show, step };
+  pick(places.picked());
+  return { show, step, place, returnTo };
 };

@@ -1,9 +1,10 @@
 // Trends over the runs that the filters leave.
 AgentScope.drawTrends = (() => {
   "use strict";
-  const { el, format, charts, views } = AgentScope;
+  const { el, format, charts, views, calendar } = AgentScope;
   const FEWEST_PERIODS = 6;
   const MOST_PERIODS = 52;
+  const GROUPS = ["agent", "model", "project", "person"];
   const percent = (share) => `${Math.round(share * 100)}%`;
 
   function byStatus(rows) {
@@ -18,6 +19,13 @@ AgentScope.drawTrends = (() => {
   const runs = (number) => format.count(number, "run");
   const recorded = (rows, known) =>
     known ? `recorded in ${format.number(known)} of ${runs(rows.length)}` : "not recorded";
+  const estimates = (rows) => rows.filter((row) => row.cost_estimated).length;
+  const costed = (rows, known) => {
+    const estimated = estimates(rows);
+    if (!estimated) return recorded(rows, known);
+    const others = known > estimated ? `, recorded in ${format.number(known - estimated)}` : "";
+    return `estimated for ${format.number(estimated)}${others} of ${runs(rows.length)}`;
+  };
   const withCode = (_, known) => (known ? `of ${runs(known)} that changed code` : "no code changed");
   const scored = (_, known) => (known ? `of ${format.count(known, "scored run")}` : "no run scored");
   const flagged = (rows) => `in ${runs(rows.filter((row) => row.findings).length)}`;
@@ -36,7 +44,7 @@ AgentScope.drawTrends = (() => {
     },
     { title: "Findings", value: (row) => row.findings, write: format.number, note: flagged },
     { title: "Tokens", value: (row) => row.tokens, write: format.compact, note: recorded },
-    { title: "Cost", value: (row) => row.cost, write: format.cost, note: recorded },
+    { title: "Cost", value: (row) => row.cost, write: format.totalCost, note: costed, isRough: estimates },
   ];
 
   const PERIODS = {
@@ -54,7 +62,7 @@ AgentScope.drawTrends = (() => {
     },
   };
 
-  function measure({ value, mean, write, note }, rows) {
+  function measure({ value, mean, write, note, isRough }, rows) {
     let sum = 0;
     let known = 0;
     for (const row of rows) {
@@ -64,25 +72,27 @@ AgentScope.drawTrends = (() => {
       known++;
     }
     const amount = known ? sum / (mean ? known : 1) : null;
-    return { amount, text: amount == null ? "–" : write(amount), note: note(rows, known) };
+    const text = amount == null ? "–" : write(amount);
+    return { amount, text: isRough?.(rows) ? text.replace(/^\$/, "~$") : text, note: note(rows, known) };
   }
 
   // The latest periods, oldest first, each with its runs.
-  function periodsOf(rows, period) {
-    let left = rows.filter((row) => row.start).sort((a, b) => b.at - a.at);
+  function periodsOf(rows, period, dayOf) {
+    const byDay = Map.groupBy(rows, dayOf);
+    let left = [...byDay.keys()].filter(Boolean).sort();
     const periods = [];
     if (!left.length) return periods;
-    let start = period.first(new Date(left[0].at));
+    let start = period.first(calendar.dateOf(left.at(-1)));
     for (; periods.length < (left.length ? MOST_PERIODS : FEWEST_PERIODS); start = period.shift(start, -1)) {
-      const earlier = left.findIndex((row) => row.at < start);
-      const held = earlier < 0 ? left : left.slice(0, earlier);
+      const from = format.day(start);
+      const held = left.filter((day) => day >= from);
       periods.unshift({
         start,
-        rows: held,
-        from: format.day(start),
+        rows: held.flatMap((day) => byDay.get(day)),
+        from,
         to: format.day(new Date(period.shift(start, 1) - 1)),
       });
-      left = left.slice(held.length);
+      left = left.slice(0, left.length - held.length);
     }
     return periods;
   }
@@ -102,11 +112,15 @@ AgentScope.drawTrends = (() => {
     return charts.columns({ ...kind, figure: text, note, bars, ends });
   }
 
-  function agentTable(rows, link) {
-    const agents = [...Map.groupBy(rows, (row) => row.agent)].sort(([, a], [, b]) => b.length - a.length);
-    const figures = agents.map(([, held]) => MEASURES.map((kind) => measure(kind, held)));
+  // The runs that do not record `by` make the last line, so that the lines add up.
+  function groupTable(rows, by, link) {
+    const groups = [...Map.groupBy(rows, (row) => row[by])].sort(
+      ([nameA, a], [nameB, b]) => !nameA - !nameB || b.length - a.length,
+    );
+    const figures = groups.map(([, held]) => MEASURES.map((kind) => measure(kind, held)));
     const tops = MEASURES.map((kind, column) => kind.scale ?? Math.max(...figures.map((line) => line[column].amount)));
-    const lines = agents.map(([agent, held], place) => {
+    const lines = groups.map(([name], place) => {
+      const filter = name ? link({ [by]: name }) : {};
       const cells = figures[place].map(({ amount, text, note: title }, column) => {
         if (amount == null) return el("td", { class: "as-muted" }, title);
         return el(
@@ -114,15 +128,16 @@ AgentScope.drawTrends = (() => {
           null,
           el(
             "a",
-            { ...link({ agent }), title, tabindex: -1 },
+            { ...filter, title, tabindex: name && -1 },
             el("span", null, text),
             charts.meter(amount / (tops[column] || 1)),
           ),
         );
       });
-      return el("tr", null, el("th", { scope: "row" }, el("a", link({ agent }), agent)), cells);
+      const heading = name ? el("a", { ...filter, title: name }, name) : el("span", { class: "as-muted" }, "not recorded");
+      return el("tr", null, el("th", { scope: "row" }, heading), cells);
     });
-    const headings = ["By agent", ...MEASURES.map((kind) => kind.title)].map((title) =>
+    const headings = [`By ${by}`, ...MEASURES.map((kind) => kind.title)].map((title) =>
       el("th", { scope: "col" }, title),
     );
     return [el("thead", null, el("tr", null, headings)), el("tbody", null, lines)];
@@ -138,8 +153,12 @@ AgentScope.drawTrends = (() => {
 
   return (panel, rows, view) => {
     const unit = view.trends === "month" ? "month" : "week";
-    const periods = periodsOf(rows, PERIODS[unit]);
-    const link = (changes) => ({ href: views.url({ ...view, ...changes }), "data-view": JSON.stringify(changes) });
+    const periods = periodsOf(rows, PERIODS[unit], calendar.dayOf(view));
+    const by = GROUPS.includes(view.by) ? view.by : GROUPS[0];
+    const link = (changes) => ({
+      href: views.url(calendar.changed(view, changes)),
+      "data-view": JSON.stringify(changes),
+    });
     for (const period of periods) {
       // A period that the dates cut keeps that cut, so that the link gives the runs that were counted.
       period.link = link({
@@ -160,7 +179,9 @@ AgentScope.drawTrends = (() => {
     panel
       .querySelector("#ix-charts")
       .replaceChildren(...MEASURES.map((kind) => chart(kind, rows, periods, PERIODS[unit])));
-    panel.querySelector("#ix-agents").replaceChildren(...agentTable(rows, link));
+    for (const button of panel.querySelectorAll("[data-by]"))
+      button.setAttribute("aria-pressed", button.dataset.by === by);
+    panel.querySelector("#ix-agents").replaceChildren(...groupTable(rows, by, link));
     panel.querySelector("#ix-rules").replaceChildren(...commonRules(rows, link));
   };
 })();

@@ -10,6 +10,7 @@
   const ids = { a: given.get("a") ?? "", b: given.get("b") ?? "" };
   const other = { a: "b", b: "a" };
   let turn = 0;
+  let drawn = {};
 
   const badge = (row) =>
     el("span", { class: `as-badge is-${row.status}` }, row.status, row.score == null ? "" : ` · ${row.score}/100`);
@@ -46,9 +47,10 @@
       .map((row) => [likeness(row, partner), row])
       .sort(([a], [b]) => b - a);
     const items = ranked.slice(0, CHOICES).map(([, row]) => {
-      const about = el("small", null, row.agent, row.start && ` · ${format.date(row.at)}`);
+      const about = el("small", null, row.agent, row.start && ` · ${format.date(new Date(row.start))}`);
       const onclick = () => choose({ [side]: row.id });
-      return el("li", null, el("button", { type: "button", onclick }, badge(row), el("span", null, row.title), about));
+      const title = el("span", null, format.sentence(row.title));
+      return el("li", null, el("button", { type: "button", onclick }, badge(row), title, about));
     });
     const advice = wanted.length
       ? "No run matches. Try fewer words."
@@ -69,7 +71,7 @@
       );
       return chosen.replaceChildren(
         el("div", { class: "cmp-label" }, el("b", null, side.toUpperCase()), badge(run.row), change),
-        el("a", { class: "cmp-title", href: run.url() }, run.row.title),
+        el("a", { class: "cmp-title", href: run.url() }, format.sentence(run.row.title)),
         el(
           "a",
           { class: "cmp-verdict", href: run.url(run.outline.verdict_step) },
@@ -94,6 +96,7 @@
   async function draw() {
     const mine = ++turn;
     root.dataset.state = "loading";
+    drawn = { a: rowOf("a"), b: rowOf("b") };
     const runs = await Promise.all(["a", "b"].map(loadRun));
     if (mine !== turn) return;
     showSide("a", runs[0]);
@@ -104,6 +107,7 @@
 
   for (const side of "ab") root.querySelector(`#cmp-${side} input`).addEventListener("input", () => listChoices(side));
   root.querySelector("#cmp-swap").addEventListener("click", () => choose({ a: ids.b, b: ids.a }));
+  archive.followUpdates(() => [..."ab"].some((side) => rowOf(side) !== drawn[side]) && draw());
   await archive.loadRows();
   await draw();
 })();

@@ -1,7 +1,7 @@
 // Starts the index. `data-state` is "loading", "searching" or, when the table is final, "ready".
 (() => {
   "use strict";
-  const { el, format, views } = AgentScope;
+  const { el, format, views, calendar, paths } = AgentScope;
   const SEARCH_REDRAW_MS = 600;
   const TRENDS_DELAY_MS = 100;
   const MANY_RUNS = 1000;
@@ -22,19 +22,42 @@
   const find = (id) => root.querySelector(`#ix-${id}`);
   const queryField = find("filters").elements.search;
   const searcher = AgentScope.openSearch(archive);
-  const table = AgentScope.bindTable(root, archive);
+  const places = AgentScope.openPlaces(archive.base);
+  const table = AgentScope.bindTable(root, archive, places);
+  const goTo = AgentScope.followHistory({ root, places, table, onReturn });
   const showControls = AgentScope.bindControls(root, change);
   let view = views.read();
   let search = null;
+  let renewal = null;
   let drawnAt = 0;
   let drawnHits = 0;
   let trendsTimer;
 
-  function change(changes) {
-    view = { ...view, ...changes };
-    history.replaceState(history.state, "", views.url(view));
+  function change(changes, typedIn) {
+    view = calendar.changed(view, changes);
+    goTo(views.url(view), typedIn);
     followQuery();
     draw(true);
+  }
+
+  function onReturn() {
+    view = views.read();
+    followQuery();
+    draw(false);
+  }
+
+  // The old results stay until the new shards have been searched.
+  function onUpdate() {
+    if (search) {
+      const outdated = search;
+      for (const running of [outdated, renewal]) if (running) running.stopped = true;
+      const started = (renewal = searcher.start(outdated.text, () => {
+        if (!started.done || search !== outdated) return;
+        Object.assign(search, started);
+        draw(false);
+      }));
+    }
+    draw(false);
   }
 
   function followQuery() {
@@ -56,6 +79,7 @@
     if (search && !search.done)
       return `${format.number(shown)} so far; searched ${format.number(search.searched)} of ${all}…`;
     if (!filtered) return all;
+    if (archive.arriving) return `${format.number(shown)} of ${all} so far; more runs are still being read…`;
     return `${format.number(shown)} of ${all}${archive.loaded ? "" : "…"}${search && !view.sort && shown > 1 ? ", best match first" : ""}`;
   }
 
@@ -73,7 +97,7 @@
     const selection = views.select(view, archive.rows, search);
     const { matches, filtered } = selection;
     const final = archive.loaded && (search?.done ?? true);
-    const path = view.file && views.isChanged(view.file, archive.rows) ? view.file : "";
+    const path = paths.named(view.file, archive.rows);
     showControls(view, selection);
     // The rows that came with the page hold the scroll position until their data has arrived.
     if (archive.rows.length) table.show(matches, search, path, isNewView);
@@ -81,6 +105,8 @@
     find("count").textContent = countText(matches.length, filtered);
     find("none").hidden = matches.length > 0 || !final || !filtered;
     find("none-search").hidden = !search;
+    find("none-yet").hidden = !archive.arriving;
+    find("csv").disabled = !final || !matches.length;
     find("runs").hidden = !find("none").hidden;
     find("history").hidden = !path || !matches.length;
     find("history").replaceChildren(
@@ -113,6 +139,11 @@
   addEventListener("keydown", onKey, true);
   queryField.addEventListener("focus", searcher.warm, { once: true });
   find("trends-toggle").addEventListener("click", () => change({ trends: view.trends ? "" : "week" }));
+  find("csv").addEventListener("click", () =>
+    AgentScope.saveCsv(views.select(view, archive.rows, search).matches, archive.runUrl),
+  );
+  for (const button of root.querySelectorAll("[data-by]"))
+    button.addEventListener("click", () => change({ by: button.dataset.by }));
   find("period").addEventListener("change", ({ target }) => change({ trends: target.value }));
   find("trends").addEventListener("click", (event) => {
     const link = event.target.closest("[data-view]");
@@ -131,5 +162,6 @@
   if (typedEarly.length) change(Object.fromEntries(typedEarly));
   followQuery();
   if (location.search) draw(false);
+  archive.followUpdates(onUpdate);
   archive.loadRows(() => draw(false));
 })();
