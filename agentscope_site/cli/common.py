@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from agentscope_site.cli.places import PLACE
 from agentscope_site.model import Problem, Run
 from agentscope_site.plugin.options import OptionsError, Project, load_project
 from agentscope_site.rendering.wording import clip, printable
@@ -15,9 +16,7 @@ __all__ = ["Project", "only_run", "report_problems", "trace_paths", "with_settin
 
 _RUNS_LISTED = 10
 
-trace_paths = click.argument(
-    "paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(exists=True, path_type=Path)
-)
+trace_paths = click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=PLACE)
 
 
 def with_settings(command: Callable[..., Any]) -> Callable[..., Any]:

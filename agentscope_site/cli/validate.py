@@ -6,14 +6,14 @@ from pathlib import Path
 import click
 
 from agentscope_site.analysis.assess import assess
-from agentscope_site.archive.loading import load_file, redacted
-from agentscope_site.archive.walk import walk
+from agentscope_site.archive.loading import load, redacted
 from agentscope_site.cli.common import Project, report_problems, with_settings
 from agentscope_site.model import Run
 from agentscope_site.redaction.redactor import Redactor
 from agentscope_site.rendering.report import unexplained_edits
 from agentscope_site.rendering.wording import count, printable
 from agentscope_site.settings import Settings
+from agentscope_site.sources.places import find
 
 
 # A missing file is a problem, with exit code 1, as in AgentScope.
@@ -26,11 +26,11 @@ def command(paths: tuple[Path, ...], project: Project) -> None:
     Warnings leave the exit code at 0.
     """
     redactor = Redactor(project.settings.redact)
-    files, unopened = walk(paths, project.settings.exclude, Path.cwd())
+    files, unopened = find(paths, project.settings.exclude, Path.cwd())
     report_problems(redacted(problem, redactor) for problem in unopened)
     valid, invalid = 0, len(unopened)
     for file in files:
-        reading = load_file(file, redactor)
+        reading = load(file, redactor)
         report_problems(reading.problems)
         if reading.problems:
             invalid += 1

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from yaml_env_tag import construct_env_tag
 
 from agentscope_site.settings import Settings
+from agentscope_site.sources.places import anchored
 
 _CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml")
 _PLUGIN = "agentscope"
@@ -32,7 +33,7 @@ def parse_options(options: object, root: Path) -> Settings:
         settings = Settings.model_validate(options)
     except ValidationError as error:
         raise OptionsError("; ".join(map(_explained, error.errors()))) from None
-    traces = tuple(root / path.expanduser() for path in settings.traces)
+    traces = tuple(anchored(path, root) for path in settings.traces)
     cache_dir = settings.cache_dir and root / settings.cache_dir.expanduser()
     return settings.model_copy(update={"traces": traces, "cache_dir": cache_dir})
 
