@@ -22,6 +22,9 @@ class Settings(BaseModel):
     trust: TrustSettings = TrustSettings()
     noindex: bool = True
     encrypt: bool = False
+    publisher: bool = True
+    fail_on: Literal["failed", "warning"] = "warning"
+    override_label: str = "agentscope-override"
     cache_dir: Path | None = None
 
     def run_url(self, run_id: str) -> str:
