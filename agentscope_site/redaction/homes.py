@@ -8,6 +8,8 @@ _POSIX = re.compile(rf"/(?:home|Users)/({_NAME})")
 _WINDOWS = re.compile(
     rf"\b[A-Za-z]:[\\/]{{1,4}}[Uu]sers[\\/]{{1,4}}({_NAME}(?: {_NAME}){{1,2}}(?=[\\/])|{_NAME}(?:~\d)?)"
 )
+# Windows shows a Linux home as a share.
+_WSL = re.compile(rf"(?i)[\\/]{{2,4}}wsl(?:\$|\.localhost)[\\/]{{1,4}}[\w.-]+[\\/]{{1,4}}home[\\/]{{1,4}}({_NAME})")
 # What stands before `/home/` decides: `src/home/page` and `https://host/home/start` are not home folders.
 _INSIDE_PATH = re.compile(r"[\w.~@})*]\Z")
 _STARTS_PATH = re.compile(r"(?:\x1b\[[\d;]*[mK]|\\[nrt]|(?<![\w-])-[A-Za-z]|[^\x00-\x7f])\Z")
@@ -35,6 +37,7 @@ def without_homes(texts: list[str]) -> list[str]:
             return match[0].removesuffix(match[1]) + "user"
         return match[0] if _INSIDE_PATH.search(before) and not _STARTS_PATH.search(before) else tilde(match)
 
+    texts = [_WSL.sub(tilde, text) if "wsl" in text or "WSL" in text else text for text in texts]
     texts = [_WINDOWS.sub(tilde, text) if "sers\\" in text or ":/Users" in text else text for text in texts]
     texts = [_POSIX.sub(posix, text) if "/home/" in text or "/Users/" in text else text for text in texts]
     for name in sorted(names - _NOBODY, key=lambda name: (-len(name), name))[:50]:
@@ -45,7 +48,7 @@ def without_homes(texts: list[str]) -> list[str]:
 def _without_name(name: str, texts: list[str]) -> list[str]:
     # Claude Code names a project's folder after its path, with a dash for every other sign.
     for spelling in sorted({name, re.sub(r"[^A-Za-z0-9]", "-", name)}):
-        places = r"home[/-]", r"Users[/\\-]", r"(?:home|sers)%2F", "pytest-of-", "USER=", "NAME=", r"\d\(", "~"
+        places = r"home[/\\-]", r"Users[/\\-]", r"(?:home|sers)%2F", "pytest-of-", "USER=", "NAME=", r"\d\(", "~"
         # The name comes first so that the search can skip from one occurrence to the next.
         word = re.escape(spelling)
         after_a_place = "|".join(f"(?<={place}{word})" for place in places)

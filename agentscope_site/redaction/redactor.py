@@ -4,93 +4,115 @@ import base64
 import json
 import os
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from functools import cache
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 import re2
+from ahocorasick_rs import AhoCorasick, MatchKind
 
+from agentscope_site import site_key
 from agentscope_site.escapes import without_escapes
-from agentscope_site.model import Record, Run, Step
+from agentscope_site.model import Run
+from agentscope_site.redaction import contexts
+from agentscope_site.redaction.contexts import Context
+from agentscope_site.redaction.forms import secrets_by_form
+from agentscope_site.redaction.hits import Hit, marked
 from agentscope_site.redaction.homes import without_homes
-from agentscope_site.redaction.plausibility import is_distinctive
-from agentscope_site.redaction.secrets import Hit, find_secrets
+from agentscope_site.redaction.in_context import secrets_in_context
 from agentscope_site.redaction.settings import RedactSettings
+from agentscope_site.redaction.texts import text_fields
+from agentscope_site.redaction.values import is_distinctive
 
 _OWN_PATTERN = "pattern"  # the team's own patterns may match things other than credentials
-_MARKER = re.compile(rb"\[REDACTED:[\w-]{1,60}\]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
-_SEPARATOR = b"\n\"'\n"  # no rule's match runs across it
 _SHORTEST_VALUE = 4
+_LONGEST_RECURRING = 300
 
-# A text's place: its step, its record, the field's name and, for a list, the position.
-_Place = tuple[Step | None, Record, str, int | None]
+
+class _Passage(NamedTuple):
+    text: str
+    context: Context
+
+
+class _Redacted(NamedTuple):
+    text: str
+    kinds: list[str]  # of its new markers
 
 
 class Redactor:
     def __init__(self, settings: RedactSettings) -> None:
-        self._patterns = [re2.compile(f"(?m){pattern}".encode()) for pattern in settings.patterns]
-        self._values = {spelling: "env" for value in named_values(settings) for spelling in _spellings(value)}
+        self._patterns = [re2.compile(f"(?m){pattern}") for pattern in settings.patterns]
+        with_site_key = RedactSettings(env=(*settings.env, site_key.VARIABLE))
+        self._named = {spelling: "env" for value in named_values(with_site_key) for spelling in _spellings(value)}
 
     def run(self, run: Run) -> Run:
         """Redacts `run` in place. Doing so again changes nothing."""
-        places = list(_places(run, None))
-        texts = [_read(place) for place in places]
-        for place, text, (clean, kinds) in zip(places, texts, self._redact(texts), strict=True):
-            if clean != text:
-                _write(place, clean)
-            if kinds:
-                run.redactions += len(kinds)
-                if step := place[0]:
-                    step.secrets += sum(kind != _OWN_PATTERN for kind in kinds)
+        fields = list(text_fields(run))
+        passages = [_Passage(field.read(), field.context()) for field in fields]
+        for field, passage, redacted in zip(fields, passages, self._redact(passages), strict=True):
+            if redacted.text != passage.text:
+                field.write(redacted.text)
+            if redacted.kinds:
+                run.redactions += len(redacted.kinds)
+                if field.step:
+                    field.step.secrets += sum(kind != _OWN_PATTERN for kind in redacted.kinds)
         # A link with a marker in it would be dead.
-        for field in ("commit_url", "pr_url", "ci_url"):
-            if (address := getattr(run.origin, field)) and self.text(address) != address:
-                setattr(run.origin, field, None)
+        for name in ("commit_url", "pr_url", "ci_url"):
+            if (address := getattr(run.origin, name)) and self.text(address) != address:
+                setattr(run.origin, name, None)
         return run
 
     def text(self, text: str) -> str:
         # Naming this machine's home lets its user name be found in paths that only encode it.
-        return self._redact([text, str(Path.home())])[0][0]
+        return self._redact([_Passage(text, Context()), _Passage(str(Path.home()), Context())])[0].text
 
-    def _redact(self, texts: list[str]) -> list[tuple[str, list[str]]]:
-        """Each text without its secrets, and the kinds of those."""
+    def files(self, contents: Sequence[tuple[str, str]]) -> list[str]:
+        """Redacts the text or diff of each file, given after its path. A secret seen in one goes from all."""
+        passages = [_Passage(text, contexts.of_file(path)) for path, text in contents]
+        return [redacted.text for redacted in self._redact(passages)]
+
+    def _redact(self, passages: list[_Passage]) -> list[_Redacted]:
         # Colour codes can split a secret, or part it from its name, and pages drop them. So a plain copy is
         # scanned too, and wins if it holds one.
-        coloured = [number for number, text in enumerate(texts) if "\x1b" in text or "\x08" in text or "\0" in text]
-        plain_copies = [_CONTROL.sub("", without_escapes(texts[number])) for number in coloured]
-        parts = [text.encode(errors="replace") for text in (*texts, *plain_copies)]
-        hits = self._hits(parts)
-        results = [_marked(part, hits.get(number, [])) for number, part in enumerate(parts)]
-        for number, plain in zip(coloured, results[len(texts) :], strict=True):
-            if plain[1]:
-                results[number] = plain
-        del results[len(texts) :]
-        homeless = without_homes([text for text, _ in results])
-        return [(text, kinds) for text, (_, kinds) in zip(homeless, results, strict=True)]
+        plain = {passage: _without_colours(passage) for passage in passages}
+        marked_up = self._mark(list(dict.fromkeys((*plain, *plain.values()))))
+        chosen = [marked_up[copy] if marked_up[copy].kinds else marked_up[passage] for passage, copy in plain.items()]
+        homeless = without_homes([redacted.text for redacted in chosen])
+        final = {
+            passage: _Redacted(text, was.kinds) for passage, text, was in zip(plain, homeless, chosen, strict=True)
+        }
+        return [final[passage] for passage in passages]
 
-    def _hits(self, parts: list[bytes]) -> dict[int, list[Hit]]:
-        # One scan of all the texts is many times quicker than a scan of each.
-        data = _SEPARATOR.join(parts)
-        starts = list(accumulate((len(part) + len(_SEPARATOR) for part in parts), initial=0))
-        found = list(find_secrets(data))
-        # A secret known by its name in one place may stand bare in another.
-        values = {data[start:end]: kind for start, end, kind in found if _can_recur(data[start:end])} | self._values
-        hits: dict[int, list[Hit]] = {}
-        for start, end, kind in (*found, *_occurrences(values, data)):
-            for number in range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)):
-                offset = starts[number]
-                hit = Hit(max(start - offset, 0), min(end - offset, len(parts[number])), kind)
-                hits.setdefault(number, []).append(hit)
+    def _mark(self, passages: list[_Passage]) -> dict[_Passage, _Redacted]:
+        # A lone surrogate cannot be handed to the scanners.
+        texts = [passage.text.encode(errors="replace").decode() for passage in passages]
+        hits = secrets_by_form(texts)
+        for text, passage, found in zip(texts, passages, hits, strict=True):
+            found += secrets_in_context(text, passage.context)
+        known = _KnownValues(_recurring_values(texts, hits) | self._named)
+        return {
+            passage: _Redacted(*marked(text, [*found, *known.occurrences(text), *self._own_patterns(text)]))
+            for passage, text, found in zip(passages, texts, hits, strict=True)
+        }
+
+    def _own_patterns(self, text: str) -> Iterator[Hit]:
         for pattern in self._patterns:
-            for number, part in enumerate(parts):
-                hits.setdefault(number, []).extend(
-                    Hit(m.start(), m.end(), _OWN_PATTERN) for m in pattern.finditer(part)
-                )
-        return hits
+            for match in pattern.finditer(text):
+                yield Hit(match.start(), match.end(), _OWN_PATTERN)
+
+
+class _KnownValues:
+    """Finds any number of values in one pass."""
+
+    def __init__(self, kinds_by_value: dict[str, str]) -> None:
+        self._kinds = list(kinds_by_value.values())
+        self._finder = AhoCorasick(kinds_by_value, MatchKind.LeftmostLongest) if kinds_by_value else None
+
+    def occurrences(self, text: str) -> list[Hit]:
+        matches = self._finder.find_matches_as_indexes(text) if self._finder else []
+        return [Hit(start, end, self._kinds[number]) for number, start, end in matches]
 
 
 def named_values(settings: RedactSettings) -> list[str]:
@@ -99,79 +121,25 @@ def named_values(settings: RedactSettings) -> list[str]:
     return [value for value in values if len(value) >= _SHORTEST_VALUE]
 
 
-def _spellings(value: str) -> set[bytes]:
+def _spellings(value: str) -> set[str]:
     raw = os.fsencode(value)
-    encoded = (base64.b64encode(raw + end).rstrip(b"=") for end in (b"", b"\n"))
-    lines = (line.strip() for line in raw.splitlines() if len(line.strip()) >= 16)
-    return {raw, quote(raw, safe="").encode(), json.dumps(value)[1:-1].encode(), *encoded, *lines}
+    text = raw.decode(errors="replace")
+    encoded = (base64.b64encode(raw + end).decode().rstrip("=") for end in (b"", b"\n"))
+    lines = (line.strip() for line in text.splitlines() if len(line.strip()) >= 16)
+    return {text, quote(raw, safe=""), json.dumps(value)[1:-1], *encoded, *lines}
 
 
-def _can_recur(value: bytes) -> bool:
-    return len(value) <= 300 and is_distinctive(value.decode(errors="replace"))
+def _without_colours(passage: _Passage) -> _Passage:
+    if "\x1b" in passage.text or "\x08" in passage.text or "\0" in passage.text:
+        return _Passage(_CONTROL.sub("", without_escapes(passage.text)), passage.context)
+    return passage
 
 
-def _occurrences(values: dict[bytes, str], data: bytes) -> Iterator[Hit]:
-    longest_first = sorted(values, key=len, reverse=True)
-    for first in range(0, len(values), 500):  # RE2 limits the size of a pattern
-        options = re2.Options()
-        options.encoding = re2.Options.Encoding.LATIN1
-        pattern = re2.compile(b"|".join(map(re2.escape, longest_first[first : first + 500])), options)
-        for match in pattern.finditer(data):
-            yield Hit(match.start(), match.end(), values[match[0]])
-
-
-def _marked(part: bytes, hits: Iterable[Hit]) -> tuple[str, list[str]]:
-    pieces: list[bytes] = []
-    kinds: list[str] = []
-    done = 0
-    for start, end, kind in sorted(hits, key=lambda hit: (hit.start, -hit.end)):
-        if start >= end or end <= done or _is_in_marker(part, start, end):
-            continue
-        if start >= done:
-            pieces += part[done:start], f"[REDACTED:{kind}]".encode()
-            kinds.append(kind)
-        done = end
-    return b"".join((*pieces, part[done:])).decode(errors="replace"), kinds
-
-
-def _is_in_marker(part: bytes, start: int, end: int) -> bool:
-    nearby = _MARKER.finditer(part, max(0, start - 80), start + 80)
-    return any(marker.start() <= start and end <= marker.end() for marker in nearby)
-
-
-@cache
-def _free_text_fields(record: type[Record]) -> frozenset[str]:
-    """Found by type, so that a new field of the model is redacted without being listed."""
-    fields = record.model_fields.items()
-    return frozenset(
-        n for n, field in fields if field.annotation in (str, str | None, list[str]) and not field.metadata
-    )
-
-
-def _places(record: Record, step: Step | None) -> Iterator[_Place]:
-    step = record if isinstance(record, Step) else step
-    text_fields = _free_text_fields(type(record))
-    for name, value in vars(record).items():
-        if not value:
-            continue
-        if name in text_fields:
-            for position in range(len(value)) if type(value) is list else (None,):
-                yield step, record, name, position
-        elif type(value) is not str:
-            for item in value if type(value) is list else (value,):
-                if Record in type(item).__mro__:
-                    yield from _places(item, step)
-
-
-def _read(place: _Place) -> str:
-    _, record, name, position = place
-    text: str = getattr(record, name) if position is None else getattr(record, name)[position]
-    return text
-
-
-def _write(place: _Place, text: str) -> None:
-    _, record, name, position = place
-    if position is None:
-        setattr(record, name, text)
-    else:
-        getattr(record, name)[position] = text
+def _recurring_values(texts: list[str], hits: list[list[Hit]]) -> dict[str, str]:
+    """A secret known by its place in one text may stand bare in another."""
+    recurring: dict[str, str] = {}
+    for text, found in zip(texts, hits, strict=True):
+        for start, end, kind in found:
+            if end - start <= _LONGEST_RECURRING and is_distinctive(text[start:end]):
+                recurring.setdefault(text[start:end], kind)
+    return recurring
