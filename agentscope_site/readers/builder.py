@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from agentscope_site.model import EventKind, Run, Step, StepKind, ToolCall, ToolStatus
+from agentscope_site.model import EventKind, Run, Step, StepKind, ToolCall, ToolKind, ToolStatus
 from agentscope_site.readers import ids, limits, markup, wrappers
 from agentscope_site.readers.fields import count, moment, seconds_between, text
 from agentscope_site.readers.titles import title_of
@@ -44,9 +44,11 @@ class Timeline:
         anchor = self._anchor(key, "event", event)
         return self._add(Step(id=anchor, kind="event", event=event, text=words.strip() or None, at=moment(at)))
 
-    def call(self, name: str, arguments: object, *, at: object = None, key: str = "") -> Step:
-        """A tool call, pending until `result` is given it. Its name and arguments say what kind it is."""
-        tool, description = describe(name, arguments)
+    def call(
+        self, name: str, arguments: object, *, at: object = None, key: str = "", kind: ToolKind | None = None
+    ) -> Step:
+        """A tool call, pending until `result` is given it. Without a `kind`, its name and arguments say what it is."""
+        tool, description = describe(name, arguments, kind)
         anchor = self._anchor(key, name, arguments)
         return self._add(Step(id=anchor, kind="tool", tool=tool, text=description, at=moment(at)))
 

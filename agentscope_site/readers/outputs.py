@@ -35,6 +35,8 @@ class Outcome(NamedTuple):
 def settle(timeline: Timeline, step: Step, raw: str, at: object = None) -> None:
     """Completes a call whose text alone says how it went."""
     kind = tool_of(step).kind
+    if raw.startswith("<untrusted_context>"):
+        raw = markup.outermost(raw, "untrusted_context") or ""
     if kind == "shell":
         output, exit_code, status = returncode_tags(raw) or _gemini_report(raw) or _openhands_trailer(raw)
     else:
@@ -65,6 +67,10 @@ def returncode_tags(raw: str) -> Outcome | None:
 
 def _gemini_report(raw: str) -> Outcome | None:
     """`Output: …` and then a line for each fact. Newer versions print the exit code only when it is not zero."""
+    if raw.startswith(("Command was cancelled by user", "Command was automatically cancelled")):
+        return Outcome(raw, None, "interrupted")
+    if raw.startswith(("Command moved to background", "Command is running in background")):
+        return Outcome(raw, None, "pending")
     if not raw.startswith(("Command: ", "Output: ")) or "\nOutput: " not in f"\n{raw}":
         return None
     lines = f"\n{raw}".partition("\nOutput: ")[2].rstrip().split("\n")

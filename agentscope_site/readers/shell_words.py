@@ -23,8 +23,10 @@ def split_words(line: str) -> list[str]:
 
 def wrapped_script(argv: list[str]) -> str | None:
     """SCRIPT, where the words are `bash -lc SCRIPT` or the like."""
-    wrapped = len(argv) == 3 and argv[1] in ("-c", "-lc", "-Command") and _SHELL.fullmatch(argv[0])
-    return argv[2] if wrapped else None
+    if len(argv) < 3 or not _SHELL.fullmatch(argv[0]):
+        return None
+    *options, flag, script = argv[1:]
+    return script if flag in ("-c", "-lc", "-Command") and set(options) <= {"-NoLogo", "-NoProfile"} else None
 
 
 def shell_line(argv: list[str]) -> str:

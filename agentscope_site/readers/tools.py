@@ -88,11 +88,11 @@ def _mcp_line(arguments: Json) -> str:
     return first_text(arguments, ("command", "cmd")) or "\n".join(filter(None, batch))
 
 
-def describe(name: str, raw_arguments: object) -> tuple[ToolCall, str | None]:
+def describe(name: str, raw_arguments: object, kind: ToolKind | None = None) -> tuple[ToolCall, str | None]:
     """A call that has no result yet, and the agent's own description of it."""
     decoded = embedded(raw_arguments)
     arguments = dict(decoded) if isinstance(decoded, dict) else {"input": decoded}
-    call = ToolCall(name=name or "tool", kind=tool_kind(name), status="pending")
+    call = ToolCall(name=name or "tool", kind=kind or tool_kind(name), status="pending")
     if name.startswith(MCP_PREFIX):
         call.kind = _mcp_kind(name, arguments)
     if call.kind == "edit" and arguments.get("command") == "view":

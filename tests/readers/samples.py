@@ -46,7 +46,7 @@ def claude_stream():
     return [row | {"session_id": ID} for row in (init, *rows, result)]
 
 
-def codex_row(kind, outer="response_item", at=AT, **payload):
+def codex_row(kind, /, outer="response_item", at=AT, **payload):
     return {"timestamp": at, "type": outer, "payload": {"type": kind, **payload}}
 
 

@@ -94,7 +94,7 @@ def test_a_child_nests_under_its_call(tmp_path, day):
         codex_row("item_completed", "event_msg", item={"type": "CommandExecution", "id": "c1"}),
     ],
 )
-def test_newer_modes_are_reported_as_not_understood(read, row):
+def test_a_command_that_cannot_be_made_out_is_reported(read, row):
     run = read([*samples.codex_rollout(), row])
     assert [notice.hides_activity for notice in run.notices] == [True]
     assert len(tools(run, "shell")) == 1
@@ -120,3 +120,64 @@ def test_how_an_exec_stream_ends(read):
 
 def test_item_ids_start_again_in_a_resumed_thread(read):
     assert len(tools(read(samples.codex_exec() * 2))) == 4
+
+
+def test_a_task_by_name_nests_and_its_mail_is_no_answer(tmp_path):
+    def mail(kind, payload):
+        words = f"Message Type: {kind}\nTask name: /root/check_tax\nSender: /root\nPayload:\n{payload}"
+        return codex_row("agent_message", author="/root", recipient="/root/check_tax", content=[{"text": words}])
+
+    call, result = codex_call("c9", "spawn_agent", {"task_name": "check_tax"}, '{"task_name": "/root/check_tax"}')
+    started = codex_row("sub_agent_activity", "event_msg", event_id="c9", kind="started", agent_thread_id=CHILD)
+    meta = codex_meta(id=CHILD, session_id=ID, source={"subagent": {"thread_spawn": {"parent_thread_id": ID}}})
+    child = save(tmp_path / f"rollout-2-{CHILD}.jsonl", [meta, mail("NEW_TASK", "")])
+    alone = run_of(child)
+    rows = [*samples.codex_rollout(), call, started, result, mail("FINAL_ANSWER", "All pass")]
+    run = run_of(save(tmp_path / f"rollout-1-{ID}.jsonl", rows))
+
+    assert (alone.title, run.aliases, run.steps[-2].children) == ("Check tax", [CHILD], alone.steps)
+    assert (said(run, "message"), said(run, "event")) == ([samples.ANSWER], ["Message from /root: All pass"])
+    assert read_trace(child).passed_over
+
+
+@pytest.mark.parametrize(
+    "mark", [{"source": {"subagent": {"other": "guardian"}}}, {"thread_source": "guardian_review"}]
+)
+def test_an_automatic_approval_is_no_run(tmp_path, mark):
+    assert read_trace(save(tmp_path / "a.jsonl", [codex_meta(**mark), *samples.codex_rollout()[1:]])).passed_over
+
+
+DELEGATION = "<codex_delegation><source_thread_id>x</source_thread_id><input>Fix a &amp; b</input></codex_delegation>"
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        codex_row("user_message", "event_msg", message=DELEGATION),
+        codex_row("message", role="user", content=[{"text": DELEGATION}]),
+        codex_row("function_call_output", name="create_thread", output=DELEGATION),
+    ],
+)
+def test_a_delegation_gives_its_task(read, row):
+    assert said(read([codex_meta(), row]), "prompt") == ["Fix a & b"]
+
+
+def test_a_turn_that_ends_on_an_error(read):
+    run = read([*samples.codex_rollout(), codex_row("task_complete", "event_msg", error={"message": "No quota"})])
+    assert (ending(run), run.steps[-1].text) == ("model-error", "No quota")
+
+
+def test_tokens_go_to_the_model_in_use_and_survive_a_total_that_falls(read):
+    def used(model, total, last):
+        info = {
+            "total_token_usage": {"input_tokens": total, "cached_input_tokens": total // 2},
+            "last_token_usage": {"input_tokens": last, "cached_input_tokens": last // 2},
+        }
+        report = codex_row("token_count", "event_msg", info=info)
+        return [{"type": "turn_context", "payload": {"model": model}}, report, report]
+
+    run = read([*samples.codex_rollout()[:4], *used("a", 100, 100), *used("b", 300, 200), *used("b", 140, 40)])
+    assert [(each.model, each.input, each.cache_read) for each in run.tokens.by_model] == [
+        ("a", 100, 50),
+        ("b", 240, 120),
+    ]

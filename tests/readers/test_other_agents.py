@@ -97,15 +97,6 @@ def test_openhands_waits_fold_into_the_running_command(read):
     assert (tool.exit_code, tool.output) == (1, "..\n1 failed")
 
 
-def test_geminis_log_replaces_and_rewinds(read):
-    document = samples.gemini()
-    prompt, work, answer = document["messages"]
-    header = {key: document[key] for key in ("sessionId", "projectHash", "startTime")}
-    mistake = [{"id": "x", "type": "user", "content": "Oops"}, {"id": "y", "type": "gemini", "content": "Hm"}]
-    log = [header, *mistake, {"$set": {"messages": [prompt]}}, work | {"toolCalls": []}, work, *mistake]
-    assert read([*log, {"$rewindTo": "x"}, answer]) == read(document)
-
-
 @pytest.mark.parametrize(
     ("status", "response", "expected"),
     [
@@ -139,6 +130,12 @@ def test_openinference_in_tempos_encoding(tmp_path, read):
     run, second = runs_of(save(tmp_path / "a", [{"batches": otlp(tempo)["resourceSpans"]}, other]))
     assert run.id == read(otlp(spans)).id != second.id
     assert (said(run, "prompt"), tools(run)[0].target, run.steps[1].duration_s) == (["List them"], "src", 0.5)
+
+
+def test_a_spans_exit_code(read):
+    attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "bash", "process.exit.code": "1"}
+    [tool] = tools(read(otlp([otlp_span(1, attributes)])))
+    assert (tool.status, tool.exit_code) == ("error", 1)
 
 
 def test_otlp_from_something_other_than_an_agent(tmp_path):

@@ -1,6 +1,9 @@
 """Counts on other people's traces, against figures that a separate script made."""
 
 import csv
+import re
+
+import pytest
 
 from agentscope_site.readers.reading import read_trace
 from tests.readers.helpers import assert_sound, tools
@@ -14,21 +17,28 @@ CORRECTED = {
 }
 
 
-def test_commands_and_tokens(shared_data):
-    with (shared_data / "corpus" / "FACTS.tsv").open() as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
+def expected_counts(row):
+    thoughts = re.match(r"thought tokens \(not in output\) (\d+)", row["notes"])
+    tokens_out = int(row["output_tokens"]) + int(thoughts[1]) if thoughts else row["output_tokens"]
+    return row["shell_commands"], row["input_tokens"], tokens_out
+
+
+@pytest.mark.parametrize(
+    ("corpus", "folders", "at_least"), [("corpus", "", 50), ("corpus-2", ("codex-rollout/", "gemini-cli/"), 4)]
+)
+def test_commands_and_tokens(shared_data, corpus, folders, at_least):
+    with (shared_data / corpus / "FACTS.tsv").open() as file:
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["path"].startswith(folders)]
     compared = 0
     for row in rows:
-        path = shared_data / "corpus" / row["path"]
+        path = shared_data / corpus / row["path"]
         if runs := read_trace(path).runs:
             counts = [(len(tools(run, "shell")), run.tokens.input or 0, run.tokens.output or 0) for run in runs]
-            facts = CORRECTED.get(path.name) or [
-                row[key] for key in ("shell_commands", "input_tokens", "output_tokens")
-            ]
+            facts = CORRECTED.get(path.name) or expected_counts(row)
             for found, fact in zip(map(sum, zip(*counts, strict=True)), facts, strict=True):
                 assert fact == "" or found == int(fact), row["path"]
             compared += 1
-    assert compared > 50
+    assert compared >= at_least
 
 
 def test_no_real_trace_gives_a_problem_or_a_notice(shared_data):

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from agentscope_site.model import Notice, Run, Step
+from agentscope_site.model import Notice, Run, Step, ToolStatus
 from agentscope_site.readers import outputs
 from agentscope_site.readers.builder import RunBuilder
 from agentscope_site.readers.decoding import embedded
 from agentscope_site.readers.errors import TraceError
-from agentscope_site.readers.fields import Json, dig, first_text, label, mapping, objects, text, value_text
+from agentscope_site.readers.fields import Json, dig, first_text, integer, label, mapping, objects, text, value_text
 from agentscope_site.readers.trace import Trace
 
 _TOKENS_IN = ("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt")
@@ -109,7 +109,10 @@ def _add_call(builder: RunBuilder, span: _Span) -> Iterator[Step]:
     call_id = text(span.attributes.get("gen_ai.tool.call.id"))
     step = builder.call(name, span.first(_ARGUMENTS), at=span.start, key=call_id or span.id)
     output = value_text(embedded(span.first(_RESULTS)))
-    if span.error is None:
+    if (exit_code := integer(span.attributes.get("process.exit.code"))) is not None:
+        status: ToolStatus = "ok" if span.error is None else "error"
+        builder.result(step, output or span.error or "", exit_code=exit_code, status=status, at=span.end)
+    elif span.error is None:
         outputs.settle(builder, step, output, span.end)
     else:
         builder.result(step, output or span.error, status="error", at=span.end)

@@ -7,7 +7,8 @@ from agentscope_site.readers import outputs
 from agentscope_site.readers.builder import RunBuilder, Timeline, joined, tool_of
 from agentscope_site.readers.fields import Json, first_text, mapping
 from agentscope_site.readers.formats.claude.conversation import Conversation, Session
-from agentscope_site.readers.formats.codex.calls import CodexCalls, is_injected
+from agentscope_site.readers.formats.codex.calls import is_injected
+from agentscope_site.readers.formats.codex.code_mode import CodeModeCalls
 
 
 class Call(NamedTuple):
@@ -38,7 +39,7 @@ class Dialect:
 class _Codex(Dialect):
     def __init__(self, timeline: Timeline) -> None:
         super().__init__(timeline)
-        self._calls = CodexCalls(timeline)
+        self._calls = CodeModeCalls(timeline)
 
     def prompt(self, words: str, at: object) -> None:
         if not is_injected(words):

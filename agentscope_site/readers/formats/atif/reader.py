@@ -135,7 +135,13 @@ class _Whole:
     def _count(self, step: Json) -> None:
         metrics = mapping(step.get("metrics"))
         self.model = self.model or text(step.get("model_name"))
-        self.builder.usage(metrics.get("prompt_tokens"), metrics.get("completion_tokens"))
+        self.builder.usage(
+            metrics.get("prompt_tokens"),
+            metrics.get("completion_tokens"),
+            model=text(step.get("model_name")) or self.model,
+            cache_read=metrics.get("cached_tokens"),
+            cache_write=dig(metrics, "extra", "cache_creation_input_tokens"),
+        )
         if (cost := amount(metrics.get("cost_usd"))) is not None:
             self.costs.append(cost)
 

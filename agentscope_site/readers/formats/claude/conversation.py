@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from agentscope_site.model import EventKind, Step
 from agentscope_site.readers.builder import RunBuilder, Timeline, tool_of
 from agentscope_site.readers.fields import Json, content_text, dig, items, mapping, text, total
+from agentscope_site.readers.formats.claude.hooks import Hooks
 from agentscope_site.readers.formats.claude.jobs import Jobs
 from agentscope_site.readers.formats.claude.prompts import Prompts
-from agentscope_site.readers.formats.claude.results import apply_result, background_id, without_reminders
+from agentscope_site.readers.formats.claude.results import apply_result, background_id, unabridged, without_reminders
 from agentscope_site.readers.trace import Trace
 
 BOOKKEEPING = frozenset(
@@ -30,6 +31,7 @@ class Delegation:
     step: Step
     prompt: str
     agent_id: str = ""
+    workflow_id: str = ""
     made_no_calls: bool = False
 
 
@@ -52,6 +54,8 @@ class Conversation:
         self.models: Counter[str] = Counter()
         self.delegations: dict[str, Delegation] = {}
         self._prompts = Prompts(timeline)
+        self._hooks = Hooks(timeline)
+        self._rows_are_chained = False
         # By call id: its step (for a poll, the job's), name and arguments.
         self._open_calls: dict[str, tuple[Step, str, Json]] = {}
         self._counted: tuple[str, Json] = ("", {})
@@ -66,18 +70,25 @@ class Conversation:
             self.session.rows_seen.add(uuid)
         if kind in ("user", "assistant"):
             self._message(row, kind, uuid)
+            self._rows_are_chained = bool(row.get("parentUuid"))
         elif kind == "system":
             self._system(row, uuid)
         elif kind == "queue-operation":
             words = content_text(row.get("content"))
             self.session.jobs.notify_from_text(words, at)
             self._prompts.queue_operation(text(row.get("operation")), words, at)
-        elif kind != "attachment":
+        elif kind == "attachment":
+            self._attachment(mapping(row.get("attachment")), at, uuid)
+        else:
             self.trace.not_understood(kind, hides_activity="message" in row or "tool" in kind)
-        elif dig(row, "attachment", "type") == "queued_command":
-            words = content_text(dig(row, "attachment", "prompt"))
+
+    def _attachment(self, attachment: Json, at: object, uuid: str) -> None:
+        if attachment.get("type") == "queued_command":
+            words = content_text(attachment.get("prompt"))
             self.session.jobs.notify_from_text(words, at)
             self._prompts.add_queued(words, at)
+        elif "hookEvent" in attachment:
+            self._hooks.add_attachment(attachment, at, uuid)
 
     def _message(self, row: Json, role: str, uuid: str) -> None:
         message = mapping(row.get("message"))
@@ -139,10 +150,18 @@ class Conversation:
             else:
                 self.trace.not_understood(kind)
         words, at = "\n".join(parts), row.get("timestamp")
-        if words.lstrip().startswith("<task-notification>"):
+        if words.lstrip().startswith(("<task-notification>", "<agent-notification>")):
             self.session.jobs.notify_from_text(words, at)
-        elif words and not any(row.get(flag) is True for flag in ("isMeta", "isCompactSummary", "isSynthetic")):
-            self._prompts.add(words, at, uuid)
+        is_own = words and not any(row.get(flag) is True for flag in ("isMeta", "isCompactSummary", "isSynthetic"))
+        if is_own and not words.lstrip().startswith("<task-notification>"):
+            self._prompts.add_turn(words, at, uuid, self._parent_of(row))
+
+    def _parent_of(self, row: Json) -> object:
+        """The row that this one answers, or the start of its session. Where rows name none, no two share one."""
+        if parent := text(row.get("parentUuid")):
+            return parent
+        at_start = "parentUuid" in row and (self._rows_are_chained or not self.timeline.steps)
+        return ("start", text(row.get("sessionId"))) if at_start else object()
 
     def _system(self, row: Json, uuid: str) -> None:
         subtype, at = row.get("subtype"), row.get("timestamp")
@@ -150,6 +169,8 @@ class Conversation:
             self.timeline.event("compaction", "The conversation was compacted", at=at, key=uuid)
         elif subtype == "local_command" and text(row.get("content")).startswith("<"):
             self._prompts.add(text(row.get("content")), at, uuid)
+        elif subtype == "stop_hook_summary":
+            self._hooks.add_stop_summary(row, at, uuid)
         elif subtype == "task_notification":
             job_id, status, summary = (text(row.get(key)) for key in ("task_id", "status", "summary"))
             self.session.jobs.notify(job_id, status, summary, "", at)
@@ -186,6 +207,8 @@ class Conversation:
                 jobs.fold_poll(step, name, without_reminders(output), at)
             return
         detail = mapping(row.get("toolUseResult") or row.get("tool_use_result"))
+        if tool.kind == "shell":
+            output = unabridged(output, detail, self.trace)
         apply_result(self.timeline, step, output, failed, detail, at)
         if delegation := self.delegations.get(call_id):
             self._agent_result(delegation, output, detail)
@@ -197,10 +220,11 @@ class Conversation:
     def _agent_result(self, delegation: Delegation, output: str, detail: Json) -> None:
         named = re.search(r"^agentId: ([\w-]+)", output, re.MULTILINE)
         delegation.agent_id = text(detail.get("agentId")) or (named[1] if named else "")
+        delegation.workflow_id = text(detail.get("runId"))
         delegation.made_no_calls = detail.get("totalToolUseCount") == 0
         tool = tool_of(delegation.step)
         if detail.get("status") == "async_launched" or output.startswith("Async agent launched"):
             tool.background, tool.status = True, "pending"
-            self.session.jobs.start(delegation.agent_id, delegation.step)
+            self.session.jobs.start(delegation.agent_id or text(detail.get("taskId")), delegation.step)
         elif tool.output and named:
             tool.output = tool.output[: named.start()].rstrip() or None

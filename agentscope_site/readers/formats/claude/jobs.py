@@ -68,6 +68,9 @@ class Jobs:
                 markup.inside(notification, tag) or "" for tag in ("task-id", "status", "summary")
             )
             self.notify(job_id, status, summary, markup.outermost(notification, "result") or "", at)
+        if words.startswith("<agent-notification>"):  # its older form
+            job_id, status, summary = (markup.inside(words, tag) or "" for tag in ("agent-id", "status", "summary"))
+            self.notify(job_id, status, summary, "", at)
 
     def _owner_of(self, path: str) -> Step | None:
         named = _OUTPUT_FILE.search(path) if self._steps else None

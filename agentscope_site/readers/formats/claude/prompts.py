@@ -10,6 +10,7 @@ _HOOK_OPENINGS = ("Operation stopped by hook", "Stop hook feedback", "<user-prom
 _AFTER_TOOL_SEARCH = "Tool loaded."
 # These set up the tool and ask the agent nothing. Others of their kind are known by their local output.
 _SETTINGS_COMMANDS = {"/clear", "/compact", "/config", "/cost", "/exit", "/ide", "/login", "/model", "/resume"}
+_NO_GOAL: tuple[list[str], ...] = ([], ["clear"])
 
 
 class Prompts:
@@ -18,6 +19,7 @@ class Prompts:
         self._command: Step | None = None
         self._queue: list[str] = []
         self._shown: set[str] = set()
+        self._turn_after: dict[object, int] = {}  # where a prompt's steps start, by the row that it answers
 
     def add(self, raw: str, at: object, key: str) -> None:
         words = markup.without(raw, *_INJECTED).strip()
@@ -27,7 +29,9 @@ class Prompts:
         elif words.startswith(("<command-name>", "<command-message>")):
             name = markup.inside(words, "command-name") or ""
             typed = f"{name} {markup.outermost(words, 'command-args') or ''}"
-            self._command = timeline.prompt(typed, at=at, key=key)
+            step = timeline.prompt(typed, at=at, key=key)
+            # A goal is confirmed like a setting, but it is the task.
+            self._command = None if name == "/goal" and typed.split()[1:] not in _NO_GOAL else step
             if name in _SETTINGS_COMMANDS:
                 self._mark_local("")
         elif words.startswith("<bash-input>"):
@@ -39,6 +43,15 @@ class Prompts:
             timeline.event("note", words, at=at, key=key)
         elif words != _AFTER_TOOL_SEARCH:
             timeline.prompt(words, at=at, key=key)
+
+    def add_turn(self, raw: str, at: object, key: str, parent: object) -> None:
+        """A prompt with the `parent` of an earlier one takes its place: the user went back to that point."""
+        steps, start = self._timeline.steps, len(self._timeline.steps)
+        self.add(raw, at, key)
+        if len(steps) > start and steps[-1].kind == "prompt":
+            for step in steps[self._turn_after.get(parent, start) : start]:
+                step.rewound = True
+            self._turn_after[parent] = start
 
     def queue_operation(self, operation: str, words: str, at: object) -> None:
         """Follows what was typed mid-run. A dequeued prompt returns as a user row; a removed one was given at once."""

@@ -1,15 +1,21 @@
 """What a Claude Code tool result says about its call."""
 
+import posixpath
 import re
+from contextlib import suppress
+from pathlib import Path
 
-from agentscope_site.model import Step, ToolCall, ToolStatus
+from agentscope_site.model import Step, ToolCall, ToolStatus, normal_path
 from agentscope_site.readers import markup
 from agentscope_site.readers.builder import Timeline, joined, tool_of
 from agentscope_site.readers.fields import Json, count, items, objects, text
 from agentscope_site.readers.tools import MCP_PREFIX
+from agentscope_site.readers.trace import Trace, file_glob
 
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\b\n?")
 _BACKGROUND = re.compile(r"Command (?:running in|was manually|did not complete|exceeded).{0,160}? ID: ([\w-]+)")
+_SAVED_TO = re.compile(r"Full output saved to: (.+)")
+_MAX_SAVED_BYTES = 1_000_000
 # The error flag covers all of these. Only the opening words tell them apart.
 _ERROR_OPENINGS: list[tuple[ToolStatus, re.Pattern[str]]] = [
     ("interrupted", re.compile(r"\[Request interrupted|Interrupted by")),
@@ -45,6 +51,39 @@ def apply_result(timeline: Timeline, step: Step, output: str, failed: bool, deta
     timeline.result(step, output, exit_code=exit_code, status=status, at=at)
 
 
+def unabridged(output: str, detail: Json, trace: Trace) -> str:
+    """A long output is saved to `<session>/tool-results/`. The result has a preview, and its detail the first part."""
+    status, mark, preview = output.partition("<persisted-output>")
+    if not mark or (status and not _EXIT_CODE.fullmatch(status)):
+        return output
+    named = _SAVED_TO.search(preview, 0, 2000)
+    saved = _saved_output(normal_path(text(detail.get("persistedOutputPath")) or (named[1] if named else "")), trace)
+    whole = saved or joined(text(detail.get("stdout")), text(detail.get("stderr")))
+    return status + whole if whole else output
+
+
+def _saved_output(recorded_path: str, trace: Trace) -> str:
+    """Looked for beside the session, wherever that now lies. The recorded path itself is never opened."""
+    folders, _, name = recorded_path.rpartition("/tool-results/")
+    session, trace_folder = posixpath.basename(folders), trace.path.absolute().parent
+    # A sub-agent's file lies inside the session's folder.
+    up = "../" * (trace_folder.parts[::-1].index(session) + 1) if session in trace_folder.parts[-4:] else ""
+    for path in trace.find(f"{up}{file_glob(session)}/tool-results/{file_glob(name)}") if folders else ():
+        with suppress(OSError):
+            if not (path.is_symlink() or path.parent.is_symlink()):
+                return _ending_of(path)
+    return ""
+
+
+def _ending_of(path: Path) -> str:
+    """A test runner's summary comes last."""
+    with path.open("rb") as file:
+        left_out = file.seek(max(path.stat().st_size - _MAX_SAVED_BYTES, 0))
+        ending = file.read(_MAX_SAVED_BYTES).decode(errors="replace")
+    # The line that was cut could hold a part of a secret, which redaction would not know.
+    return f"[the start is left out]\n{ending.partition(chr(10))[2]}" if left_out else ending
+
+
 def background_id(output: str, detail: Json) -> str:
     """The id under which a command went on running, if it did."""
     announced = _BACKGROUND.match(output)
@@ -60,8 +99,6 @@ def _error_status(output: str) -> ToolStatus:
 
 
 def _shell_result(tool: ToolCall, output: str, status: ToolStatus, detail: Json) -> tuple[str, ToolStatus, int | None]:
-    if output.startswith("<persisted-output>"):
-        output = joined(text(detail.get("stdout")), text(detail.get("stderr"))) or output
     if output.endswith("completed with no output)") and output.startswith("(") and "\n" not in output:
         output = ""
     if status == "error":

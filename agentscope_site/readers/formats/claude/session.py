@@ -12,6 +12,7 @@ from agentscope_site.readers.fields import Json, dig, text
 from agentscope_site.readers.formats.claude.conversation import BOOKKEEPING, Conversation, Session
 from agentscope_site.readers.formats.claude.subagents import SubAgents, child_run_id, opening_prompt
 from agentscope_site.readers.trace import Trace, file_glob
+from agentscope_site.sources.files import plain_name
 
 _PULL_REQUEST = re.compile(r"https://[\w.-]+/([\w.-]+/[\w.-]+)/pull/([1-9][0-9]{0,8})", re.ASCII)
 _TRUNK = ("main", "master")
@@ -102,9 +103,11 @@ def _leave_to_parent(trace: Trace) -> None:
         raise PassedOver("a warm-up of a Claude Code sub-agent")
     first = next(row for row in trace.head if row.get("isSidechain") is True)
     agent_id, folder = text(first.get("agentId")), trace.path.absolute().parent
-    name = trace.path.name.removesuffix(".gz")
-    if folder.name == "subagents" and trace.path.with_name(name).match("agent-*.jsonl"):
-        taken_in = any(map(recognise, trace.companions(f"../../{file_glob(folder.parent.name)}.jsonl")))
+    name = plain_name(trace.path)
+    in_workflow = folder.parent.match("subagents/workflows")
+    subagents, up = (folder.parents[1], "../../../..") if in_workflow else (folder, "../..")
+    if subagents.name == "subagents" and trace.path.with_name(name).match("agent-*.jsonl"):
+        taken_in = any(map(recognise, trace.companions(f"{up}/{file_glob(subagents.parent.name)}.jsonl")))
     else:
         parents = trace.companions(f"{file_glob(text(first.get('sessionId')))}.jsonl")
         taken_in = name == f"agent-{agent_id}.jsonl" and any(

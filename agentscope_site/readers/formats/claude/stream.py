@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from agentscope_site.model import EventKind, Run, Tokens
 from agentscope_site.readers.builder import RunBuilder, joined, tool_of
-from agentscope_site.readers.fields import Json, amount, dig, items, mapping, objects, text, total
+from agentscope_site.readers.fields import Json, amount, count, dig, items, mapping, objects, text, total
 from agentscope_site.readers.formats.claude.conversation import Conversation, Session
 from agentscope_site.readers.formats.claude.subagents import SubAgents
 from agentscope_site.readers.trace import Trace
+from agentscope_site.readers.usage import Report, Usage
 
-_MODEL_INPUT = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+_MODEL_TOKENS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "outputTokens")
 _LIMITS = {
     "error_max_turns": "The run reached its limit on turns",
     "error_max_budget_usd": "The run reached its budget",
@@ -103,10 +104,9 @@ class _Stream:
 
 def _tokens(result: Json) -> Tokens | None:
     """Only `modelUsage` covers sub-agents and helper models."""
-    models = [mapping(usage) for usage in mapping(result.get("modelUsage")).values()]
-    if not models:
-        return None
-    return Tokens(
-        input=total(usage.get(key) for usage in models for key in _MODEL_INPUT),
-        output=total(usage.get("outputTokens") for usage in models),
-    )
+    usage = Usage()
+    models = mapping(result.get("modelUsage"))
+    for model, reported in models.items():
+        fresh, read, written, output = (count(dig(reported, key)) for key in _MODEL_TOKENS)
+        usage.add(Report(model, total([fresh, read, written]), output, read, written, None))
+    return usage.tokens() if models else None

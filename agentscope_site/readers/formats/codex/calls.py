@@ -1,12 +1,12 @@
 """Codex's tool calls and results, as rollouts and their ATIF conversions hold them."""
 
 import re
+from typing import NamedTuple
 
-from agentscope_site.model import FileEdit, Step, ToolStatus
-from agentscope_site.readers import diffs
+from agentscope_site.model import Step, ToolStatus
 from agentscope_site.readers.builder import Timeline, joined, tool_of
 from agentscope_site.readers.decoding import embedded_object
-from agentscope_site.readers.fields import Json, content_text, dig, integer, label, mapping, text
+from agentscope_site.readers.fields import Json, content_text, dig, integer, label, text
 
 _HEADER_OPENINGS = ("Exit code: ", "Command: ", "Chunk ID: ", "Wall time: ", "Process ")
 _STATE = re.compile(
@@ -17,6 +17,7 @@ _FAILURES: list[tuple[ToolStatus, re.Pattern[str]]] = [
         "denied",
         re.compile(
             r"(?:exec command|patch) rejected|(?:exec_command failed|failed in sandbox)(?s:.*?)(?:Denied|Rejected)"
+            r"|approval policy is \w+; reject"
         ),
     ),
     ("rejected", re.compile(r"apply_patch verification failed|failed to parse function arguments")),
@@ -24,6 +25,17 @@ _FAILURES: list[tuple[ToolStatus, re.Pattern[str]]] = [
     ("interrupted", re.compile(r"(?:Wall time: .{0,30}\n)?aborted\b")),
     ("error", re.compile(r"(?:exec_command|write_stdin) failed|failed in sandbox|execution error")),
 ]
+# A delegation carries a task, so it is kept.
+_INJECTED = re.compile(
+    r"\s*(?:# AGENTS\.md instructions|<(?!codex_delegation)[a-z]+_[a-z_]+[ >]|<skill>|<permissions |<app-context)"
+)
+
+
+class Answer(NamedTuple):
+    output: str
+    exit_code: int | None = None
+    status: ToolStatus = "ok"
+    session: str = ""  # under which the command goes on running
 
 
 class CodexCalls:
@@ -40,65 +52,68 @@ class CodexCalls:
     def call(self, name: str, arguments: object, call_id: str, at: object) -> None:
         if call_id and call_id in self.steps:
             return
-        poll = embedded_object(arguments) if name == "write_stdin" else {}
-        if job := self._running.get(label(poll.get("session_id"))):
-            self.timeline.trace.count_step()
+        if name == "write_stdin" and (job := self.polled(embedded_object(arguments))):
             self._polls[call_id] = job
-            if typed := text(poll.get("chars")):
-                tool_of(job).arguments = joined(tool_of(job).arguments, f"typed: {typed.replace(chr(3), '^C')}")
-        elif name == "exec":
-            # Code mode: a script that calls the other tools.
-            self.timeline.trace.not_understood("exec", hides_activity=True)
-            self.steps[call_id] = self.timeline.call("exec script", arguments, at=at, key=call_id)
         else:
-            self.steps[call_id] = self.timeline.call(name, arguments, at=at, key=call_id)
+            self.add(name, arguments, call_id, at)
+        self._take_early_result(call_id)
+
+    def _take_early_result(self, call_id: str) -> None:
         if call_id in self._early_results:
             self.result(call_id, self._early_results.pop(call_id), None)
 
     def result(self, call_id: str, answer: object, at: object) -> None:
-        polled = self._polls.pop(call_id, None)
-        step = polled or self.steps.get(call_id)
+        job = self._polls.pop(call_id, None)
+        step = job or self.steps.get(call_id)
         if step is None:
             self._early_results[call_id] = answer
             return
         header, output, exit_code = _unwrap(content_text(answer) or text(dig(answer, "content")))
-        state = list(_STATE.finditer(header))[-1:]
-        if state and state[0][2]:
-            self._running[state[0][2]] = step
-        if step.id in self._ended:
-            return
-        status: ToolStatus = "ok"
-        if state:
-            exit_code, status = integer(state[0][1]), "pending" if state[0][2] else "ok"
-        elif exit_code is None:
-            status = next((found for found, opening in _FAILURES if opening.match(output)), "ok")
-            if polled:
-                return
-        self._finish(step, (tool_of(step).output or "") + output if polled else output, exit_code, status, at)
+        if states := _STATE.findall(header):
+            code, session = states[-1]
+            self.settle(step, Answer(output, integer(code), session=session), at, polled=bool(job))
+        elif exit_code is not None:
+            self.settle(step, Answer(output, exit_code), at, polled=bool(job))
+        elif not job:
+            self.settle(step, Answer(output, status=failure_of(output) or "ok"), at)
 
-    def command_ended(self, event: Json, at: object) -> None:
-        """The whole output and the exit code, which some versions record apart from the result."""
-        step, exit_code = self.steps.get(text(event.get("call_id"))), integer(event.get("exit_code"))
-        if step and exit_code is not None:
-            output = text(event.get("aggregated_output")) or tool_of(step).output or ""
-            self._finish(step, output, exit_code, "denied" if event.get("status") == "declined" else "ok", at)
-            if output:
-                self._ended.add(step.id)
+    def add(self, name: str, arguments: object, call_id: str, at: object) -> Step:
+        step = self.steps[call_id] = self.timeline.call(name, arguments, at=at, key=call_id)
+        return step
 
-    def patch_ended(self, event: Json) -> None:
-        """The patch as applied, with line numbers."""
-        step = self.steps.get(text(event.get("call_id")))
-        if step and event.get("success") is True and (changes := mapping(event.get("changes"))):
-            tool_of(step).edits = [_applied(path, mapping(change)) for path, change in sorted(changes.items())]
+    def polled(self, arguments: Json) -> Step | None:
+        """The running command that a `write_stdin` call is for. It keeps what was typed."""
+        if job := self._running.get(label(arguments.get("session_id"))):
+            self.timeline.trace.count_step()
+            if typed := text(arguments.get("chars")):
+                tool_of(job).arguments = joined(tool_of(job).arguments, f"typed: {typed.replace(chr(3), '^C')}")
+        return job
 
-    def _finish(self, step: Step, output: str, exit_code: int | None, status: ToolStatus, at: object) -> None:
+    def has_ended(self, step: Step) -> bool:
+        return step.id in self._ended
+
+    def settle(self, step: Step, answer: Answer, at: object, *, polled: bool = False, final: bool = False) -> None:
+        """A poll's output goes after what is known. No later answer replaces a `final` one."""
+        output, exit_code, status, session = answer
         tool = tool_of(step)
+        if session:
+            self._running[session], status = step, "pending"
+        if self.has_ended(step) and not final:
+            return
+        if final:
+            self._ended.add(step.id)
+        if polled:
+            output = (tool.output or "") + output
         # Stopped by a signal, which says nothing about the work.
         if status == "ok" and exit_code and (exit_code < 0 or "typed: ^C" in (tool.arguments or "")):
             exit_code, status = None, "interrupted"
         self.timeline.result(step, output, exit_code=exit_code, status=status, at=at)
         if tool.kind != "shell":
             tool.exit_code = None
+
+
+def failure_of(output: str) -> ToolStatus | None:
+    return next((status for status, opening in _FAILURES if opening.match(output)), None)
 
 
 def _unwrap(answer: str) -> tuple[str, str, int | None]:
@@ -114,16 +129,6 @@ def _unwrap(answer: str) -> tuple[str, str, int | None]:
     return "", answer, None
 
 
-def _applied(path: str, change: Json) -> FileEdit:
-    if change.get("type") == "add":
-        return FileEdit(path=path, change="add", diff=diffs.marked("+", text(change.get("content"))) or None)
-    if change.get("type") == "delete":
-        return FileEdit(path=path, change="delete", diff=diffs.marked("-", text(change.get("content"))) or None)
-    moved_to = text(change.get("move_path"))
-    diff = diffs.without_header(text(change.get("unified_diff")))
-    return FileEdit(path=moved_to or path, moved_from=path if moved_to else None, diff=diff or None)
-
-
 def is_injected(words: str) -> bool:
     """Whether a user-role message was written by Codex: instructions, environment text or a notification."""
-    return re.match(r"\s*(?:# AGENTS\.md instructions|<[a-z]+_[a-z_]+>|<skill>|<permissions )", words) is not None
+    return _INJECTED.match(words) is not None

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from agentscope_site.model import FileEdit, Run, ToolStatus
+from agentscope_site.model import FileEdit, Run
 from agentscope_site.readers.builder import RunBuilder, tool_of
 from agentscope_site.readers.fields import Json, content_text, dig, integer, mapping, objects, text
+from agentscope_site.readers.formats.codex.endings import STATUSES
 from agentscope_site.readers.shell_words import split_words, wrapped_script
 from agentscope_site.readers.trace import Trace
-
-_STATUSES: dict[str, ToolStatus] = {"failed": "error", "declined": "denied", "in_progress": "pending"}
 
 
 def recognise(trace: Trace) -> bool:
@@ -49,7 +48,12 @@ class _Thread:
             if kind == "turn.failed":
                 self.builder.event("error", text(dig(row, "error", "message")) or "The turn failed")
             elif usage := mapping(row.get("usage")):
-                self.builder.usage(usage.get("input_tokens"), usage.get("output_tokens"), response="running total")
+                self.builder.usage(
+                    usage.get("input_tokens"),
+                    usage.get("output_tokens"),
+                    response="running total",
+                    cache_read=usage.get("cached_input_tokens"),
+                )
         elif kind == "error":
             self.items[f"error {len(self.items)}"] = {"type": "stream error", "message": row.get("message")}
         elif kind != "thread.started":
@@ -96,7 +100,7 @@ class _Thread:
             self.builder.trace.not_understood(kind, hides_activity="status" in item)
             return
         step = self.builder.call(name, arguments, key=key)
-        status = _STATUSES.get(text(item.get("status")), "ok")
+        status = STATUSES.get(text(item.get("status")), "ok")
         self.builder.result(step, output, exit_code=integer(item.get("exit_code")), status=status)
         tool = tool_of(step)
         tool.transcript_missing = tool.kind == "agent" and status == "ok"

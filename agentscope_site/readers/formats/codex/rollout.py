@@ -9,7 +9,7 @@ from agentscope_site.readers.builder import RunBuilder, tool_of
 from agentscope_site.readers.decoding import embedded_object
 from agentscope_site.readers.errors import PassedOver
 from agentscope_site.readers.fields import Json, dig, mapping, text
-from agentscope_site.readers.formats.codex.thread import Thread, meta_of
+from agentscope_site.readers.formats.codex.thread import Thread, event_of, meta_of
 from agentscope_site.readers.trace import Trace
 
 _GITHUB_REMOTE = re.compile(r"github\.com[:/]([\w.-]{1,100}/[\w.-]{1,100}?)(?:\.git)?/?$", re.ASCII)
@@ -24,6 +24,8 @@ def recognise(trace: Trace) -> bool:
 
 
 def read(trace: Trace) -> Iterator[Run]:
+    if not trace.named and _is_housekeeping(meta_of(trace)):
+        raise PassedOver("one of Codex's own helpers, such as its automatic approval")
     if not trace.named and _is_taken_in(trace):
         raise PassedOver("a sub-agent of the Codex session that started it")
     builder = RunBuilder(trace, format="codex-rollout", agent="Codex")
@@ -53,26 +55,46 @@ def git_origin(git: Json) -> Origin:
 
 def _take_in(thread: Thread, builder: RunBuilder, taken: list[str]) -> None:
     """Counts a thread's tokens, and nests the threads that it spawned."""
-    builder.usage(thread.tokens("input_tokens"), thread.tokens("output_tokens"))
-    for step in thread.calls.steps.values():
+    thread.tokens.report(builder, thread.model)
+    for call_id, step in thread.calls.steps.items():
         tool = tool_of(step)
-        if tool.kind != "agent" or not (answer := embedded_object(tool.output)):
+        if tool.kind != "agent" or not (call_id in thread.spawned or embedded_object(tool.output)):
             continue
-        child_id = text(answer.get("agent_id")).lower()
+        named_in_result = text(embedded_object(tool.output).get("agent_id"))
+        child_id = (named_in_result or thread.spawned.get(call_id, "")).lower()
         if child_id not in taken and (child := _rollout(thread.trace, child_id)):
             taken.append(child_id)
-            _take_in(Thread(thread.timeline.under(step), child).read(), builder, taken)
+            # Links exist to such children as runs of their own.
+            timeline = thread.timeline.under(step, keep_anchors=not named_in_result)
+            _take_in(Thread(timeline, child).read(), builder, taken)
             builder.trace.take_notices(child)
         tool.transcript_missing = not step.children
+
+
+def _is_housekeeping(meta: Json) -> bool:
+    helper = dig(meta, "source", "subagent")
+    return (
+        dig(helper, "other") == "guardian"
+        or meta.get("thread_source") == "guardian_review"
+        or helper in ("compact", "memory_consolidation")
+        or dig(meta, "source", "internal") is not None
+    )
 
 
 def _is_taken_in(trace: Trace) -> bool:
     meta = meta_of(trace)
     own_id = text(meta.get("id"))
     parent = _rollout(trace, text(dig(meta, "source", "subagent", "thread_spawn", "parent_thread_id")))
-    if parent is None or not ids.is_uuid(own_id) or not trace.path.name.removesuffix(".gz").endswith(f"{own_id}.jsonl"):
+    if parent is None or not ids.is_uuid(own_id) or f"{own_id}.jsonl" not in trace.path.name:
         return False
-    return any(embedded_object(dig(row, "payload", "output")).get("agent_id") == own_id for row in parent.records())
+    return any(_spawned_by(row) == own_id for row in parent.records())
+
+
+def _spawned_by(row: Json) -> object:
+    kind, item = event_of(row)
+    if kind == "sub_agent_activity" and item.get("kind") == "started":
+        return item.get("agent_thread_id")
+    return embedded_object(item.get("output")).get("agent_id")
 
 
 def _rollout(trace: Trace, thread_id: str) -> Trace | None:
