@@ -15,7 +15,6 @@ from agentscope_site.archive.walk import walk
 from agentscope_site.cli import summarize
 from agentscope_site.cli.common import Project, report_problems, with_settings
 from agentscope_site.cli.publishing_options import (
-    Archive,
     PublishingCommand,
     note,
     public_site_option,
@@ -24,12 +23,14 @@ from agentscope_site.cli.publishing_options import (
     repository_root,
     site_artifact_option,
     status_option,
-    with_archive,
+    with_destination,
 )
 from agentscope_site.model import Origin
 from agentscope_site.publishing import actions, comments, deploying, exposure, store
 from agentscope_site.publishing.bundles import ARTIFACT_PREFIX
+from agentscope_site.publishing.destination import Destination
 from agentscope_site.publishing.errors import PublishingError
+from agentscope_site.publishing.host import Host
 from agentscope_site.publishing.ingest import Ingest
 from agentscope_site.publishing.packing import write_packed
 from agentscope_site.readers.reading import read_trace
@@ -90,7 +91,7 @@ def _changed_traces(settings: Settings) -> list[Path]:
     if (pr := actions.pull_request()) is None:
         raise PublishingError("--changed needs a pull request's event")
     root = repository_root()
-    changed = {root / file["filename"] for file in actions.connect().items(f"pulls/{pr}/files")}
+    changed = {root / file.filename for file in Host.of_job().pull_files(pr)}
     files, _ = walk([path for path in settings.traces if path.exists()], settings.exclude, root)
     return [file.path for file in files if file.path.resolve() in changed and not read_trace(file.path).passed_over]
 
@@ -100,21 +101,23 @@ def _changed_traces(settings: Settings) -> list[Path]:
     "--workflow", "workflows", multiple=True, required=True, envvar="AGENTSCOPE_WORKFLOWS", help="A path to trust."
 )
 @public_traces_option
-@with_archive
+@with_destination
 @with_settings
-def ingest(workflows: tuple[str, ...], public_traces: bool, archive: Archive, project: Project) -> None:
+def ingest(workflows: tuple[str, ...], public_traces: bool, destination: Destination, project: Project) -> None:
     """Append the event's artifacts to the archive, and ask for a deploy. Sets the output `pulls`.
 
     An event that names no CI run or pull request starts a sweep, which takes in whatever was missed.
     """
-    github = actions.connect()
-    job, approved, pr = actions.event("workflow_run"), _input("run-id"), _input("pr")
-    admit = None if public_traces else lambda: exposure.require_private_archive(archive.remote)
-    with archive.open() as branch:
+    github = Host.of_job()
+    job, approved, pr = actions.event().workflow_run, actions.number_input("run-id"), actions.number_input("pr")
+    admit = None if public_traces else lambda: exposure.require_private_archive(destination)
+    with destination.open() as branch:
         work = Ingest(github, branch, project.settings, workflows, admit, pulls={pr} if pr else set())
         try:
-            if job or approved:
-                work.take(job or github.get(f"actions/runs/{approved}"), approved=not job)
+            if job:
+                work.take(job)
+            elif approved:
+                work.take(github.job(approved), approved=True)
             elif not pr:
                 work.sweep(project.site_url)
         finally:
@@ -123,17 +126,10 @@ def ingest(workflows: tuple[str, ...], public_traces: bool, archive: Archive, pr
             if work.pulls:
                 actions.set_output("pulls", json.dumps(sorted(work.pulls)[-_LARGEST_MATRIX:]))
     if work.needs_deploy:
-        deploying.dispatch(github, deploying.SITE_WORKFLOW)
+        github.start_workflow(deploying.SITE_WORKFLOW)
         note("Asked for a deploy.")
     if work.failures:
         raise PublishingError("\n".join(work.failures))
-
-
-def _input(name: str) -> int | None:
-    text = str(actions.event("inputs", name) or "").strip()
-    if text and not text.isdecimal():
-        raise PublishingError(f"the input {name} must be a number")
-    return int(text) if text else None
 
 
 @command.command()
@@ -141,11 +137,13 @@ def _input(name: str) -> int | None:
 @status_option
 @site_artifact_option
 @public_site_option
-@with_archive
+@with_destination
 @with_settings
-def comment(pr: int, status: bool, site_artifact: bool, public_site: bool, archive: Archive, project: Project) -> None:
+def comment(
+    pr: int, status: bool, site_artifact: bool, public_site: bool, destination: Destination, project: Project
+) -> None:
     """Bring a pull request's comment up to date with the archive."""
-    with archive.open() as branch, tempfile.TemporaryDirectory() as folder:
+    with destination.open() as branch, tempfile.TemporaryDirectory() as folder:
         if all(number != pr for number, _ in store.links(branch)):
             note(f"The archive links no run to pull request {pr}.")
             return
@@ -153,11 +151,11 @@ def comment(pr: int, status: bool, site_artifact: bool, public_site: bool, archi
         runs = collect_runs([Path(folder)], project.settings.model_copy(update={"exclude": ()}))
     report_problems(runs.problems)
     site_url = None if site_artifact else project.site_url
-    if site_url and (cause := _why_no_site(archive, project, site_artifact=False, public_site=public_site)):
+    if site_url and (cause := _why_no_site(destination, project, site_artifact=False, public_site=public_site)):
         note(f"Warning: the comment has no links, because {cause}")
         site_url = None
     settings = project.settings
-    if not public_site and exposure.comment_exposes_runs(actions.connect(), archive.remote):
+    if not public_site and exposure.comment_exposes_runs(Host.of_job(), destination):
         settings = settings.model_copy(update={"content": "summary"})
     reports = comments.reports_of(runs, settings, site_url)
     coverage = summarize.pull_coverage(pr, reports, project)
@@ -165,26 +163,26 @@ def comment(pr: int, status: bool, site_artifact: bool, public_site: bool, archi
     summarize.post(pr, comments.MARKER, markdown, reports if status else [], coverage)
 
 
-def _why_no_site(archive: Archive, project: Project, *, site_artifact: bool, public_site: bool) -> str | None:
+def _why_no_site(destination: Destination, project: Project, *, site_artifact: bool, public_site: bool) -> str | None:
     if not project.root or project.root / deploying.ARCHIVE_FOLDER not in project.settings.traces:
         return f"mkdocs.yml must list {deploying.ARCHIVE_FOLDER} in the agentscope plugin's `traces`."
-    github = actions.connect()
-    return exposure.site_refusal(github, archive.remote, on_pages=not site_artifact, public_site=public_site)
+    github = Host.of_job()
+    return exposure.site_refusal(github, destination, on_pages=not site_artifact, public_site=public_site)
 
 
 @command.command()
 @click.option("-o", "--output", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder.")
 @site_artifact_option
 @public_site_option
-@with_archive
+@with_destination
 @with_settings
-def build(output: Path, site_artifact: bool, public_site: bool, archive: Archive, project: Project) -> None:
+def build(output: Path, site_artifact: bool, public_site: bool, destination: Destination, project: Project) -> None:
     """Build the MkDocs site with the archive's newest commit. Sets the output `archive`."""
-    if cause := _why_no_site(archive, project, site_artifact=site_artifact, public_site=public_site):
+    if cause := _why_no_site(destination, project, site_artifact=site_artifact, public_site=public_site):
         raise PublishingError(cause)
-    if not site_artifact and (address := deploying.other_address(actions.connect(), project.site_url)):
+    if not site_artifact and (address := deploying.other_address(Host.of_job(), project.site_url)):
         note(f"Warning: Pages serves {address}. Comments link by site_url in mkdocs.yml, which does not say that.")
-    with archive.open(whole=True) as branch:
+    with destination.open(whole=True) as branch:
         deploying.export_archive(branch, (project.root or Path()) / deploying.ARCHIVE_FOLDER)
     config = click.get_current_context().params["config"]
     arguments = ["--site-dir", str(output.absolute()), *(["--config-file", str(config)] if config else [])]

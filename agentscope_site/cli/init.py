@@ -19,7 +19,7 @@ from agentscope_site.cli.publishing_options import (
     status_option,
 )
 from agentscope_site.publishing import scaffold
-from agentscope_site.publishing.comments import trace_folders
+from agentscope_site.publishing.coverage import trace_folders
 from agentscope_site.publishing.deploying import ARCHIVE_FOLDER
 from agentscope_site.publishing.errors import PublishingError
 

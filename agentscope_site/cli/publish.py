@@ -1,89 +1,69 @@
 """`publish`: traces onto the archive branch."""
 
-from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from agentscope_site.cli.common import Project, report_problems, trace_paths, with_settings
 from agentscope_site.cli.publishing_options import (
-    Archive,
     PublishingCommand,
     note,
     public_traces_option,
     read_runs,
-    with_archive,
+    report_requests,
+    with_destination,
 )
-from agentscope_site.model import Origin, Run
-from agentscope_site.publishing import actions, store
+from agentscope_site.publishing import store
 from agentscope_site.publishing.comments import run_link
+from agentscope_site.publishing.destination import Destination
 from agentscope_site.publishing.errors import PublishingError
 from agentscope_site.publishing.exposure import require_private_archive
-from agentscope_site.publishing.github import GitHubError
-from agentscope_site.publishing.packing import pack_each, unpack
-from agentscope_site.redaction.redactor import Redactor
+from agentscope_site.publishing.git import ask_git
+from agentscope_site.publishing.packing import unpack
+from agentscope_site.publishing.sending import preview_runs, send_runs
 from agentscope_site.rendering.wording import count, printable
 
 
 @click.command("publish", cls=PublishingCommand)
 @trace_paths
-@click.option("--pr", type=click.IntRange(min=1), help="Link the runs to this pull request, and ask for its comment.")
+@click.option("--pr", type=click.IntRange(min=1), help="Link the runs to this pull request, and ask for its review.")
 @click.option("--dry-run", is_flag=True, help="Show what would leave this machine, and send nothing.")
 @public_traces_option
-@with_archive
+@with_destination
 @with_settings
 def command(
-    paths: tuple[Path, ...], pr: int | None, dry_run: bool, public_traces: bool, archive: Archive, project: Project
+    paths: tuple[Path, ...],
+    pr: int | None,
+    dry_run: bool,
+    public_traces: bool,
+    destination: Destination,
+    project: Project,
 ) -> None:
     """Append runs to the archive branch, and print their links.
 
     Your work tree, index and branches are not touched.
     """
-    runs = read_runs(paths, project.settings)
-    known = _origin(archive, pr).model_dump(exclude_defaults=True)
-    packed = pack_each(_with_origin(run, known) for run in runs)
-    report_problems(packed.problems)
-    if not public_traces:
-        _check_exposure(archive, dry_run=dry_run)
-    redactor = Redactor(project.settings.redact)
-    with archive.open() as branch:
-        if dry_run:
-            plan = store.plan_runs(branch, packed.files, pr, redactor)
-            _show(plan, archive)
-        else:
-            plan = store.add_runs(branch, packed.files, pr, redactor=redactor)
-            _report(plan, project)
-    if plan.stored_ids and not dry_run:
-        archive.request_workflows([pr] if pr else [])
-    if runs.problems or packed.problems or any(decision.outcome.is_failure for decision in plan.decisions.values()):
+    settings = project.settings
+    runs = read_runs(paths, settings)
+    if dry_run:
+        if not public_traces:
+            _warn_of_exposure(destination)
+        sent = preview_runs(runs, destination, settings, pr)
+        _show(sent.plan, destination)
+    else:
+        branches = (ask_git("branch", "--show-current") or "").split()
+        sent = send_runs(runs, destination, settings, pr=pr, branches=branches, public_traces=public_traces)
+        _report(sent.plan, project)
+        report_requests(sent.requests)
+    report_problems(sent.problems)
+    if runs.problems or not sent.is_complete:
         raise SystemExit(1)
 
 
-def _origin(archive: Archive, pr: int | None) -> Origin:
-    github = archive.github
-    if github is None:
-        return Origin(pr=pr)
-    if pr and github.token:
-        # The push needs no token, so only a clear answer from GitHub stops it.
-        with suppress(GitHubError):
-            if github.find(f"pulls/{pr}") is None and github.find(""):
-                raise PublishingError(f"{github.repository} has no pull request {pr}")
-    return actions.origin(github, pr=pr, commit=actions.event("pull_request", "head", "sha"), ci_url=actions.job_url())
-
-
-def _with_origin(run: Run, known: Mapping[str, object]) -> Run:
-    # An address from the trace must not outlive the number that it stood for.
-    run.origin = run.origin.model_copy(update={"pr_url": None, **known} if "pr" in known else known)
-    return run
-
-
-def _check_exposure(archive: Archive, *, dry_run: bool) -> None:
+def _warn_of_exposure(destination: Destination) -> None:
     try:
-        require_private_archive(archive.remote)
+        require_private_archive(destination)
     except PublishingError as refusal:
-        if not dry_run:
-            raise
         note(f"Warning: without --dry-run this is refused: {refusal}")
 
 
@@ -96,7 +76,7 @@ def _report(plan: store.Plan, project: Project) -> None:
         note("The site has no address, so those paths are relative to its root. Set site_url in mkdocs.yml for links.")
 
 
-def _show(plan: store.Plan, archive: Archive) -> None:
+def _show(plan: store.Plan, destination: Destination) -> None:
     """The list goes to stderr, and the very bytes to stdout."""
     for run_id, decision in plan.decisions.items():
         if data := decision.content:
@@ -106,4 +86,4 @@ def _show(plan: store.Plan, archive: Archive) -> None:
             click.echo(printable(data.decode()), nl=False)
         else:
             note(f"{run_id}: {decision}")
-    note(f"Dry run: {count(len(plan.files), 'file')} would go to {archive.branch} at {archive.remote.label}.")
+    note(f"Dry run: {count(len(plan.files), 'file')} would go to {destination.branch} at {destination.remote.label}.")

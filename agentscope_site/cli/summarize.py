@@ -7,9 +7,9 @@ import click
 
 from agentscope_site.cli.common import Project, with_settings
 from agentscope_site.cli.publishing_options import PublishingCommand, note, read_runs, repository_root, status_option
-from agentscope_site.publishing import actions, comments
-from agentscope_site.publishing.errors import PublishingError
-from agentscope_site.publishing.github import GitHubError, environment_token
+from agentscope_site.publishing import actions, comments, coverage
+from agentscope_site.publishing.errors import GitHubError, PublishingError
+from agentscope_site.publishing.host import Host, job_token, own_job_url
 from agentscope_site.rendering.report import Report
 from agentscope_site.rendering.report_comment import Coverage, comment_text
 
@@ -49,37 +49,38 @@ def command(
     runs = read_runs([*inputs, *more], project.settings)
     reports = comments.reports_of(runs, project.settings, project.site_url)
     pr = pr or actions.pull_request()
-    coverage = pull_coverage(pr, reports, project)
-    markdown = comment_text(reports, coverage, compact=compact, ci_url=actions.job_url(), unread=len(runs.problems))
+    covered = pull_coverage(pr, reports, project)
+    markdown = comment_text(reports, covered, compact=compact, ci_url=own_job_url(), unread=len(runs.problems))
     if dry_run:
         click.echo(markdown)
     else:
-        post(pr, marker, markdown, reports if status else [], coverage)
+        post(pr, marker, markdown, reports if status else [], covered)
     if runs.problems:
         raise SystemExit(1)
 
 
 def pull_coverage(pr: int | None, reports: Sequence[Report], project: Project) -> Coverage | None:
-    if not (pr and reports and environment_token() and actions.repository()):
+    if not (pr and reports and job_token() and actions.repository()):
         return None
-    folders = comments.trace_folders(project.settings, repository_root())
+    folders = coverage.trace_folders(project.settings, repository_root())
     try:
-        return comments.coverage_of(actions.connect(), pr, reports, folders)
+        host = Host.of_job()
+        return coverage.pull_coverage(comments.existing_pull(host, pr), host.pull_files(pr), reports, folders)
     except GitHubError as error:
         note(f"Warning: the coverage of the pull request is left out: {error}")
         return None
 
 
-def post(pr: int | None, marker: str, markdown: str, rated: Sequence[Report], coverage: Coverage | None) -> None:
+def post(pr: int | None, marker: str, markdown: str, rated: Sequence[Report], covered: Coverage | None) -> None:
     """The job summary, the comment, and a commit status if any runs are `rated`."""
     actions.write_summary(markdown)
-    github = actions.connect()
+    host = Host.of_job()
     if pr is None:
         raise PublishingError("no pull request was found in GITHUB_EVENT_PATH or GITHUB_REF: pass --pr or --dry-run")
     try:
-        click.echo(f"{comments.keep_comment(github, pr, marker, markdown)} AgentScope summary comment on PR #{pr}.")
+        click.echo(f"{comments.keep_comment(host, pr, marker, markdown)} AgentScope summary comment on PR #{pr}.")
         if rated:
-            comments.set_status(github, pr, rated, coverage)
+            comments.set_status(host, pr, rated, covered)
     except GitHubError as error:
         if error.status != 403:
             raise

@@ -1,25 +1,32 @@
 """What GitHub Actions tells a job, and what a job tells it."""
 
-import json
 import os
 import re
 from pathlib import Path
-from typing import Any
 
-from agentscope_site.model import Origin
+from pydantic import ValidationError
+
 from agentscope_site.publishing.errors import PublishingError
-from agentscope_site.publishing.github import GitHub, environment_token, server_url
+from agentscope_site.publishing.host_records import Event
 
 
-def event(*keys: str) -> Any:
-    """A value from the event that started the job, or None."""
+def event() -> Event:
+    """An empty one outside a job."""
     try:
-        value = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
-    except (KeyError, OSError, ValueError):
-        return None
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
+        return Event.model_validate_json(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
+    except (KeyError, OSError, ValidationError):
+        return Event()
+
+
+def number_input(name: str) -> int | None:
+    text = str((event().inputs or {}).get(name) or "").strip()
+    if text and not text.isdecimal():
+        raise PublishingError(f"the input {name} must be a number")
+    return int(text) if text else None
+
+
+def is_job() -> bool:
+    return bool(os.environ.get("GITHUB_ACTIONS"))
 
 
 def repository() -> str | None:
@@ -27,42 +34,30 @@ def repository() -> str | None:
     return name if re.fullmatch(r"[\w.-]+/[\w.-]+", name) else None
 
 
-def connect() -> GitHub:
-    if not (token := environment_token()):
-        raise PublishingError("GITHUB_TOKEN is required")
-    if not (name := repository()):
-        raise PublishingError('GITHUB_REPOSITORY must be set to "owner/repo"')
-    return GitHub(name, token)
+def job_id() -> int | None:
+    text = os.environ.get("GITHUB_RUN_ID", "")
+    return int(text) if text.isdecimal() and repository() else None
+
+
+def actor() -> str | None:
+    return os.environ.get("GITHUB_ACTOR") or None
 
 
 def pull_request() -> int | None:
-    commented_on = event("issue", "number") if event("issue", "pull_request") is not None else None
+    started_by = event()
+    if started_by.pull_request:
+        return started_by.pull_request.number
+    if started_by.issue_pull is not None:
+        return started_by.issue_number
     ref = re.fullmatch(r"refs/pull/(\d+)/(?:merge|head)", os.environ.get("GITHUB_REF", ""))
-    number = str(event("pull_request", "number") or commented_on or event("number") or (ref and ref[1]))
-    return int(number) if number.isdecimal() else None
+    return started_by.number or (int(ref[1]) if ref else None)
 
 
 def has_read_only_token() -> bool:
     """Pull requests from forks and from Dependabot get one, whatever the workflow asks for."""
-    head = event("pull_request", "head")
-    from_fork = head is not None and event("pull_request", "head", "repo", "full_name") != repository()
-    return from_fork or os.environ.get("GITHUB_ACTOR") == "dependabot[bot]"
-
-
-def job_url() -> str | None:
-    run = os.environ.get("GITHUB_RUN_ID", "")
-    return f"{server_url()}/{repository()}/actions/runs/{run}" if run.isdecimal() and repository() else None
-
-
-def origin(github: GitHub, *, pr: int | None, commit: str | None = None, ci_url: str | None = None) -> Origin:
-    return Origin(
-        repository=github.repository,
-        commit=commit,
-        commit_url=f"{github.web_url}/commit/{commit}" if commit else None,
-        pr=pr,
-        pr_url=f"{github.web_url}/pull/{pr}" if pr else None,
-        ci_url=ci_url,
-    )
+    pull = event().pull_request
+    from_fork = pull is not None and "head" in pull.model_fields_set and pull.head.repository != repository()
+    return from_fork or actor() == "dependabot[bot]"
 
 
 def set_output(name: str, value: str) -> None:

@@ -1,17 +1,15 @@
 """One comment on a pull request, updated in place, and the commit status that goes with it."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from agentscope_site.analysis.assess import assess
 from agentscope_site.model import Run
 from agentscope_site.publishing import actions
-from agentscope_site.publishing.coverage import pull_coverage
-from agentscope_site.publishing.github import GitHub, GitHubError, server_url
+from agentscope_site.publishing.errors import GitHubError
+from agentscope_site.publishing.host import Host, web_url
+from agentscope_site.publishing.host_records import Comment, PullRequest
 from agentscope_site.readers.stored import REMOVED
 from agentscope_site.rendering.content import as_shown
 from agentscope_site.rendering.report import Report, unexplained_edits
@@ -36,7 +34,7 @@ def reports_of(runs: Iterable[Run], settings: Settings, site_url: str | None) ->
         if run.format == REMOVED:
             continue
         analysis = assess(run, settings.trust)
-        shown = as_shown(run, analysis, settings.content)
+        shown = as_shown(run, analysis, settings.content, prompt_titles=settings.prompt_titles)
         url = run_link(run.id, settings, site_url)
         reports.append(Report(*shown, url, unexplained_edits(run, analysis), _origin_links(run)))
     return reports[::-1]
@@ -44,34 +42,24 @@ def reports_of(runs: Iterable[Run], settings: Settings, site_url: str | None) ->
 
 def _origin_links(run: Run) -> list[Markdown]:
     """A stored run's file can name any address, so only this repository's commits and CI runs become links."""
-    ours = re.compile(re.escape(f"{server_url()}/{actions.repository()}") + r"/(commit|actions/runs)/[0-9a-f]+")
+    ours = re.compile(re.escape(web_url(actions.repository() or "")) + r"/(commit|actions/runs)/[0-9a-f]+")
     addresses = {"Commit": run.origin.commit_url, "CI run": run.origin.ci_url}
     return [link(label, url) for label, url in addresses.items() if url and ours.fullmatch(url)]
 
 
-def trace_folders(settings: Settings, root: Path) -> list[str]:
-    """Where the repository at `root` keeps committed traces, as git names them."""
-    paths = (path.resolve() for path in settings.traces)
-    return [path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)]
-
-
-def coverage_of(github: GitHub, pr: int, reports: Sequence[Report], folders: Sequence[str]) -> Coverage:
-    return pull_coverage(github.get(f"pulls/{pr}"), github.items(f"pulls/{pr}/files"), reports, folders)
-
-
-def keep_comment(github: GitHub, pr: int, marker: str, markdown: str) -> str:
+def keep_comment(host: Host, pr: int, marker: str, markdown: str) -> str:
     """Makes our comment say `markdown`, and tells what that took."""
-    body, author = f"{marker}\n\n{markdown}", _own_login(github)
+    body = f"{marker}\n\n{markdown}"
     retries = 2
     while True:
-        ours = next((each for each in github.items(f"issues/{pr}/comments") if _is_ours(each, marker, author)), None)
+        ours = our_comment(host, pr, marker)
         try:
             if ours is None:
-                github.write("POST", f"issues/{pr}/comments", body=body)
+                host.add_comment(pr, body)
                 return "Created"
-            if ours["body"].strip() == body.strip():
+            if (ours.body or "").strip() == body.strip():
                 return "Kept"
-            github.write("PATCH", f"issues/comments/{ours['id']}", body=body)
+            host.edit_comment(ours, body)
             return "Updated"
         except GitHubError as error:
             # A POST with no answer may have landed, and a comment may have been deleted just now: look again.
@@ -80,24 +68,16 @@ def keep_comment(github: GitHub, pr: int, marker: str, markdown: str) -> str:
             retries -= 1
 
 
-def _is_ours(comment: Any, marker: str, author: str) -> bool:
+def our_comment(host: Host, pr: int, marker: str) -> Comment | None:
     # Anyone can paste the marker, and another of our comments can quote it from a trace.
-    opening = (comment.get("body") or "").replace("\r\n", "\n")
-    return (comment.get("user") or {}).get("login") == author and f"{opening}\n".startswith(f"{marker}\n")
+    for comment in host.comments(pr):
+        opening = (comment.body or "").replace("\r\n", "\n")
+        if comment.author == host.own_login and f"{opening}\n".startswith(f"{marker}\n"):
+            return comment
+    return None
 
 
-def _own_login(github: GitHub) -> str:
-    if login := os.environ.get("AGENTSCOPE_COMMENT_AUTHOR"):
-        return login
-    try:
-        return str(github.get("/user")["login"])
-    except GitHubError as error:
-        if error.status not in (403, 404):
-            raise
-        return "github-actions[bot]"  # a workflow's token may not ask who it is
-
-
-def set_status(github: GitHub, pr: int, reports: Sequence[Report], coverage: Coverage | None) -> None:
+def set_status(host: Host, pr: int, reports: Sequence[Report], coverage: Coverage | None) -> None:
     """Rates the pull request's head by the worst of the runs that share the newest run's commit or job."""
     batches = [report.run.origin.commit or report.run.origin.ci_url for report in reports]
     newest = [report for report, batch in zip(reports, batches, strict=True) if batch == batches[0]]
@@ -106,12 +86,11 @@ def set_status(github: GitHub, pr: int, reports: Sequence[Report], coverage: Cov
     description = status.capitalize() + ("" if score is None else f", trust {score}/100")
     if coverage and coverage.untouched:
         description += f"; {count(len(coverage.untouched), 'file')} that no run touched"
-    head = coverage.commit if coverage else github.get(f"pulls/{pr}")["head"]["sha"]
-    github.write(
-        "POST",
-        f"statuses/{head}",
-        state="failure" if status in ("failed", "warning") else "success",
-        context="agentscope",
-        description=description,
-        **({"target_url": worst.url} if worst.url else {}),
-    )
+    head = coverage.commit if coverage else existing_pull(host, pr).head.sha
+    host.set_status(head, "failure" if status in ("failed", "warning") else "success", description, worst.url)
+
+
+def existing_pull(host: Host, number: int) -> PullRequest:
+    if (pull := host.pull(number)) is None:
+        raise GitHubError(f"{host.repository} has no pull request {number}", 404)
+    return pull

@@ -1,32 +1,45 @@
 """Which files of a pull request no recorded run changed."""
 
 import posixpath
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from agentscope_site.model import Run, is_absolute, normal_path
+from agentscope_site.publishing.host_records import PullFile, PullRequest
 from agentscope_site.rendering.report import Report
 from agentscope_site.rendering.report_comment import Coverage
+from agentscope_site.settings import Settings
 
 
-def pull_coverage(pull: Any, files: Iterable[Any], reports: Sequence[Report], trace_folders: Sequence[str]) -> Coverage:
-    """`files` is the pull request's diff as GitHub lists it. The traces themselves are no work of an agent."""
-    listed = list(files)
+def pull_coverage(
+    pull: PullRequest, files: Sequence[PullFile], reports: Sequence[Report], folders: Sequence[str]
+) -> Coverage:
+    """The traces themselves are no work of an agent."""
     names = {
-        file["filename"]: {file["filename"], file.get("previous_filename", file["filename"])}
-        for file in listed
-        if not any(f"{file['filename']}/".startswith(f"{folder}/") for folder in trace_folders)
+        file.filename: {file.filename, file.previous_filename or file.filename}
+        for file in files
+        if not is_inside(file.filename, folders)
     }
     wanted = set().union(*names.values())
     touched: set[str] = set()
     for report in reports:
         touched |= _in_repository(report.run, [file.path for file in report.analysis.files], wanted)
     return Coverage(
-        commit=pull["head"]["sha"],
+        commit=pull.head.sha,
         files=len(names),
         untouched=[name for name, spellings in names.items() if not spellings & touched],
-        unlisted=max(0, pull.get("changed_files", 0) - len(listed)),
+        unlisted=max(0, pull.changed_files - len(files)),
     )
+
+
+def trace_folders(settings: Settings, root: Path) -> list[str]:
+    """Where the repository at `root` keeps committed traces, as git names them."""
+    paths = (path.resolve() for path in settings.traces)
+    return [path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)]
+
+
+def is_inside(path: str, folders: Sequence[str]) -> bool:
+    return any(f"{path}/".startswith(f"{folder}/") for folder in folders)
 
 
 def _in_repository(run: Run, changed: Sequence[str], wanted: Collection[str]) -> set[str]:

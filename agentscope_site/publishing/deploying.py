@@ -3,13 +3,12 @@
 import json
 import shutil
 import time
-from datetime import datetime
 from pathlib import Path
 
 import httpx
 
 from agentscope_site.publishing.branch import Branch
-from agentscope_site.publishing.github import GitHub
+from agentscope_site.publishing.host import Host
 
 ARCHIVE_FOLDER = ".agentscope-archive"
 SITE_WORKFLOW = "agentscope-site.yml"
@@ -48,25 +47,19 @@ def is_served(site_url: str, commit: str) -> bool | None:
     return None if served is None else False
 
 
-def other_address(github: GitHub, site_url: str | None) -> str | None:
+def other_address(host: Host, site_url: str | None) -> str | None:
     """Where Pages serves the site, if that is not at `site_url`."""
-    address: str = github.get("pages")["html_url"]
+    address = host.pages.html_url if host.pages else ""
     served, configured = (url.partition("://")[2].rstrip("/").lower() for url in (address, site_url or ""))
     return None if served == configured else address
 
 
-def dispatch(github: GitHub, workflow: str, **inputs: str) -> None:
-    """A push by a workflow's token starts no workflow, and only the default branch may deploy."""
-    path = f"actions/workflows/{workflow}/dispatches"
-    github.write("POST", path, ref=github.details["default_branch"], inputs=inputs)
-
-
-def last_deploy(github: GitHub, branch: Branch) -> float | None:
+def last_deploy(host: Host, branch: Branch) -> float | None:
     """When the site was last deployed, if that deploy began after the archive's newest commit."""
-    runs = github.get(f"actions/workflows/{SITE_WORKFLOW}/runs", status="success", per_page=1)["workflow_runs"]
-    if not runs or datetime.fromisoformat(runs[0]["created_at"]).timestamp() < branch.committed_at():
+    job = host.last_success(SITE_WORKFLOW)
+    if job is None or job.created_at.timestamp() < branch.committed_at():
         return None
-    return datetime.fromisoformat(runs[0]["updated_at"]).timestamp()
+    return job.updated_at.timestamp()
 
 
 def is_stale(site_url: str, branch: Branch, deployed_at: float) -> bool:

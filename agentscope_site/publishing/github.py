@@ -1,4 +1,4 @@
-"""GitHub's REST API: paging, rate limits, and a token that goes to one origin only."""
+"""GitHub's REST API: paging, rate limits, and a token that goes to one origin only. Only `host` may use it."""
 
 import os
 import shutil
@@ -6,25 +6,21 @@ import subprocess
 import time
 from collections.abc import Iterator
 from functools import cached_property
+from time import monotonic
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
 
 from agentscope_site import __version__
-from agentscope_site.publishing.errors import PublishingError
+from agentscope_site.publishing.errors import GitHubError
 from agentscope_site.publishing.git import Remote
 
 PUBLIC_SERVER, PUBLIC_API = "https://github.com", "https://api.github.com"
 _MOST_TRIES = 4
 _LONGEST_WAIT_S = 300
 _MOST_PAGES = 100
-
-
-class GitHubError(PublishingError):
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(message)
-        self.status = status  # None where no answer tells whether the request took effect
+_TIMEOUT_S = 30
 
 
 def server_url() -> str:
@@ -51,15 +47,29 @@ def user_token() -> str | None:
     if (token := environment_token()) or os.environ.get("GITHUB_API_URL") or not shutil.which("gh"):
         return token
     command = ["gh", "auth", "token", "--hostname", urlsplit(server_url()).netloc]
-    return subprocess.run(command, capture_output=True, text=True).stdout.strip() or None
+    try:
+        return subprocess.run(command, capture_output=True, text=True, timeout=5).stdout.strip() or None
+    except subprocess.TimeoutExpired:  # it is waiting for a locked keyring
+        return None
 
 
-class GitHub:
-    """A path is relative to the repository, unless it starts with a slash."""
+def identity_token() -> str:
+    """The job's proof of which workflow and environment it runs in."""
+    address, token = (os.environ.get(f"ACTIONS_ID_TOKEN_REQUEST_{name}") for name in ("URL", "TOKEN"))
+    if not address or not token:
+        raise GitHubError("the job needs `id-token: write`")
+    try:
+        response = httpx.get(address, headers={"Authorization": f"Bearer {token}"}, timeout=_TIMEOUT_S)
+        return str(response.raise_for_status().json()["value"])
+    except (httpx.HTTPError, ValueError, KeyError) as error:
+        raise GitHubError(f"GitHub gave the job no identity token ({type(error).__name__})") from None
 
-    def __init__(self, repository: str, token: str | None) -> None:
-        self.repository, self.token = repository, token
-        self.web_url = f"{server_url()}/{repository}"
+
+class RestApi:
+    """A path is relative to the repository, unless it starts with a slash. `deadline` is on the monotonic clock."""
+
+    def __init__(self, repository: str, token: str | None, deadline: float) -> None:
+        self.repository, self.token, self._deadline = repository, token, deadline
         self._last_write = 0.0
 
     @cached_property
@@ -68,11 +78,7 @@ class GitHub:
         if self.token:
             headers["Authorization"] = f"Bearer {self.token}"
         # httpx drops the Authorization header on a redirect to another origin.
-        return httpx.Client(headers=headers, timeout=30, follow_redirects=True)
-
-    @cached_property
-    def details(self) -> Any:
-        return self.get("")
+        return httpx.Client(headers=headers, timeout=_TIMEOUT_S, follow_redirects=True)
 
     def get(self, path: str, **query: Any) -> Any:
         return _json(self._request("GET", self._url(path), params=query))
@@ -99,10 +105,15 @@ class GitHub:
                 raise GitHubError(f"the next page of {path} is on another host, which gets no token", 400)
             url = following
 
-    def write(self, method: str, path: str, **body: Any) -> None:
-        time.sleep(max(0.0, self._last_write + 1 - time.time()))  # GitHub asks for a second between writes
+    def write(self, method: str, path: str, **body: Any) -> Any:
+        """The answer, or None where it is empty."""
+        response = self._request(method, self._url(path), json=body)
+        return _json(response) if response.content else None
+
+    def pace(self) -> None:
+        """GitHub asks for a second between the writes of a series."""
+        time.sleep(max(0.0, self._last_write + 1 - time.time()))
         self._last_write = time.time()
-        self._request(method, self._url(path), json=body)
 
     def download(self, path: str, limit: int) -> bytes | None:
         """None if there are more than `limit` bytes."""
@@ -124,10 +135,14 @@ class GitHub:
 
     def _request(self, method: str, url: str, **options: Any) -> httpx.Response:
         tries = 0
+        options = {name: value for name, value in options.items() if value}
         while True:
             tries += 1
+            timeout = min(_TIMEOUT_S, self._deadline - monotonic())
+            if timeout <= 0:
+                raise GitHubError(f"the time limit was reached before {api_url()} answered")
             try:
-                response = self._client.request(method, url, **{k: v for k, v in options.items() if v})
+                response = self._client.request(method, url, timeout=timeout, **options)
             except httpx.HTTPError as error:
                 failure, wait = GitHubError(f"no answer from {api_url()} ({type(error).__name__})"), None
             else:
@@ -138,7 +153,7 @@ class GitHub:
             # A POST that got no answer may have taken effect, so only its caller can repeat it.
             if failure.status is None and method != "POST":
                 wait = tries
-            if wait is None or wait > _LONGEST_WAIT_S or tries == _MOST_TRIES:
+            if wait is None or wait > min(_LONGEST_WAIT_S, self._deadline - monotonic()) or tries == _MOST_TRIES:
                 raise failure
             time.sleep(wait)
 

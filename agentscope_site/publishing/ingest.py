@@ -3,14 +3,14 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from agentscope_site.archive.runs import collect_runs
-from agentscope_site.model import Run
+from agentscope_site.model import Origin, Run
 from agentscope_site.publishing import bundles, deploying, store
 from agentscope_site.publishing.branch import Branch
-from agentscope_site.publishing.errors import PublishingError
-from agentscope_site.publishing.github import GitHub, GitHubError
+from agentscope_site.publishing.errors import GitHubError, PublishingError
+from agentscope_site.publishing.host import Host
+from agentscope_site.publishing.host_records import Artifact, Job
 from agentscope_site.publishing.packing import pack_each
 from agentscope_site.publishing.provenance import is_from_fork, origin_of
 from agentscope_site.redaction.redactor import Redactor
@@ -19,7 +19,7 @@ from agentscope_site.settings import Settings
 
 @dataclass
 class Ingest:
-    github: GitHub
+    host: Host
     branch: Branch
     settings: Settings
     workflows: Collection[str]  # the paths of those whose artifacts are taken
@@ -29,49 +29,49 @@ class Ingest:
     pulls: set[int] = field(default_factory=set)
     needs_deploy: bool = False
 
-    def take(self, job: Any, *, approved: bool = False) -> None:
+    def take(self, job: Job, *, approved: bool = False) -> None:
         """One workflow run's artifacts, in one push. Approval admits a fork's, and reads old artifacts again."""
-        listed = self.github.items(f"actions/runs/{job['id']}/artifacts", "artifacts")
+        listed = self.host.artifacts(job.id)
         self._take(job, [each for each in listed if self._is_due(each, again=approved)], approved=approved)
 
     def sweep(self, site_url: str | None) -> None:
         """Takes every artifact that has no receipt, then catches up on the site and the comments."""
-        by_job: dict[int, list[Any]] = {}
-        for artifact in filter(self._is_due, self.github.items("actions/artifacts", "artifacts")):
-            by_job.setdefault(artifact["workflow_run"]["id"], []).append(artifact)
+        by_job: dict[int, list[Artifact]] = {}
+        for artifact in filter(self._is_due, self.host.artifacts()):
+            by_job.setdefault(artifact.job_id, []).append(artifact)
         for job_id, artifacts in sorted(by_job.items()):
             try:
-                self._take(self.github.get(f"actions/runs/{job_id}"), artifacts, approved=False)
+                self._take(self.host.job(job_id), artifacts, approved=False)
             except PublishingError as error:  # one job must not hold up the others until its artifacts expire
                 self.failures.append(f"CI run {job_id}: {error}")
         if linked := {pr for pr, _ in store.links(self.branch)}:
-            self.pulls |= linked & {pull["number"] for pull in self.github.items("pulls", state="open")}
+            self.pulls |= linked & {pull.number for pull in self.host.open_pulls()}
         if self.branch.tip and not self.needs_deploy:
-            deployed_at = deploying.last_deploy(self.github, self.branch)
+            deployed_at = deploying.last_deploy(self.host, self.branch)
             stale = bool(deployed_at and site_url and deploying.is_stale(site_url, self.branch, deployed_at))
             self.needs_deploy = stale or deployed_at is None
             if stale:
                 self.failures.append("the last deploy reported success, but the site still shows an older archive")
 
-    def _is_due(self, artifact: Any, *, again: bool = False) -> bool:
-        is_new = again or store.receipt_path(artifact["id"]) not in self.branch.paths
-        return is_new and artifact["name"].startswith(bundles.ARTIFACT_PREFIX) and not artifact["expired"]
+    def _is_due(self, artifact: Artifact, *, again: bool = False) -> bool:
+        is_new = again or store.receipt_path(artifact.id) not in self.branch.paths
+        return is_new and artifact.name.startswith(bundles.ARTIFACT_PREFIX) and not artifact.expired
 
-    def _take(self, job: Any, artifacts: Sequence[Any], *, approved: bool) -> None:
+    def _take(self, job: Job, artifacts: Sequence[Artifact], *, approved: bool) -> None:
         if not artifacts:
             return
         # Any workflow can take the name of another.
-        if job["path"].partition("@")[0] not in self.workflows:
-            self.notes.append(f"CI run {job['id']}: passed over, as its workflow is not in AGENTSCOPE_WORKFLOWS")
+        if job.workflow not in self.workflows:
+            self.notes.append(f"CI run {job.id}: passed over, as its workflow is not in AGENTSCOPE_WORKFLOWS")
             return
-        held = f"CI run {job['id']}: held, as it comes from a fork. To approve it, run this workflow with that run-id"
-        if is_from_fork(self.github, job) and not approved:
+        held = f"CI run {job.id}: held, as it comes from a fork. To approve it, run this workflow with that run-id"
+        if is_from_fork(self.host, job) and not approved:
             self.notes.append(held)
             return
         if self.admit:
             self.admit()
         runs, receipts = self._download(artifacts)
-        origin = origin_of(self.github, job, next((run.origin.pr for run in runs if run.origin.pr), None))
+        origin = origin_of(self.host, job, next((run.origin.pr for run in runs if run.origin.pr), None))
         if origin.from_fork and not approved:
             self.notes.append(held)
             return
@@ -79,7 +79,7 @@ class Ingest:
         self.notes += [f"{run_id}: not stored: a committed trace has this id" for run_id in sorted(committed)]
         # Of two copies of a run, the longer comes last and stays.
         runs.sort(key=lambda run: sum(1 for _ in run.walk()))
-        packed = pack_each(run.model_copy(update={"origin": origin}) for run in runs if run.id not in committed)
+        packed = pack_each(self._as_of_job(run, job, origin) for run in runs if run.id not in committed)
         self.failures += map(str, packed.problems)
         done = store.add_runs(self.branch, packed.files, origin.pr, receipts, Redactor(self.settings.redact))
         self.notes += [f"{run_id}: {decision}" for run_id, decision in done.decisions.items()]
@@ -87,22 +87,27 @@ class Ingest:
         if origin.pr and done.stored_ids:
             self.pulls.add(origin.pr)
 
-    def _download(self, artifacts: Sequence[Any]) -> tuple[list[Run], list[int]]:
+    def _as_of_job(self, run: Run, job: Job, origin: Origin) -> Run:
+        origin = origin.model_copy(update={"publisher": job.actor if self.settings.publisher else None})
+        # A stream that broke off may hold no time, and would then pass for the oldest run.
+        return run.model_copy(update={"origin": origin, "started_at": run.started_at or job.started_at})
+
+    def _download(self, artifacts: Sequence[Artifact]) -> tuple[list[Run], list[int]]:
         """A refused artifact gets a receipt too. One that could not be downloaded is left for the sweep."""
         runs: list[Run] = []
         receipts: list[int] = []
         for artifact in artifacts:
             try:
-                data = self.github.download(f"actions/artifacts/{artifact['id']}/zip", bundles.MAX_BYTES)
+                data = self.host.download(artifact, bundles.MAX_BYTES)
                 if data is None:
                     raise PublishingError(bundles.TOO_LARGE)
                 runs += bundles.read_bundle(data, self.settings)
             except GitHubError as error:
-                self.failures.append(f"artifact {artifact['id']} was not downloaded: {error}")
+                self.failures.append(f"artifact {artifact.id} was not downloaded: {error}")
                 continue
             except PublishingError as error:
-                self.failures.append(f"artifact {artifact['id']} was refused: {error}")
-            receipts.append(artifact["id"])
+                self.failures.append(f"artifact {artifact.id} was refused: {error}")
+            receipts.append(artifact.id)
         return runs, receipts
 
     @cached_property

@@ -12,9 +12,10 @@ import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from agentscope_site.publishing.deploying import ARCHIVE_FOLDER, INGEST_WORKFLOW, SITE_WORKFLOW
+from agentscope_site.publishing.destination import origin_remote
 from agentscope_site.publishing.errors import PublishingError
-from agentscope_site.publishing.git import Remote, ask_git
-from agentscope_site.publishing.github import PUBLIC_SERVER, repository_at, server_url
+from agentscope_site.publishing.git import ask_git
+from agentscope_site.publishing.host import usual_pages_address
 
 WORKFLOWS = ".github/workflows"
 TRACES_WORKFLOW = "agentscope-traces.yml"
@@ -109,13 +110,8 @@ def installed_source() -> str | None:
 
 def pages_address() -> str | None:
     """Where GitHub serves a public Pages site of this repository."""
-    url = ask_git("config", "remote.origin.url")
-    repository = url and server_url() == PUBLIC_SERVER and repository_at(Remote("origin", url))
-    if not repository:
-        return None
-    owner, name = repository.split("/")
-    host = f"{owner.lower()}.github.io"
-    return f"https://{host}/" if name.lower() == host else f"https://{host}/{name}/"
+    origin = origin_remote()
+    return usual_pages_address(origin) if origin else None
 
 
 def _default_branch() -> str:

@@ -14,7 +14,10 @@ from agentscope_site.model import Origin, Run
 from agentscope_site.publishing.branch import Branch
 from agentscope_site.publishing.errors import PublishingError
 from agentscope_site.publishing.packing import file_name, pack, tombstone, unpack
+from agentscope_site.readers.stored import SUFFIX
 from agentscope_site.redaction.redactor import Redactor
+
+_SHORTEST_PREFIX = 4
 
 
 class Outcome(Enum):
@@ -118,7 +121,7 @@ def _decide(branch: Branch, run_id: str, data: bytes, pr: int | None, redactor: 
 
 
 def _between_copies(old: Run, new: Run, pr: int | None, redactor: Redactor | None) -> Decision:
-    may_replace = _publisher(old.origin) == _publisher(new.origin)
+    may_replace = _sender(old.origin) == _sender(new.origin)
     if may_replace and _contains(new, old) and _progress(new) > _progress(old):
         origin = old.origin if old.origin.pr and not pr else new.origin
         return Decision(Outcome.UPDATED, pack(new.model_copy(update={"origin": origin})))
@@ -136,8 +139,8 @@ def _between_copies(old: Run, new: Run, pr: int | None, redactor: Redactor | Non
     return Decision(Outcome.PRESENT) if kept == old else Decision(outcome, pack(kept))
 
 
-def _publisher(origin: Origin) -> object:
-    """People who may push count as one. In CI, each pull request is a publisher, and each run outside one."""
+def _sender(origin: Origin) -> object:
+    """People who may push count as one. In CI, each pull request is a sender, and each run outside one."""
     return origin.ci_url and (origin.from_fork, origin.pr or origin.ci_url)
 
 
@@ -150,11 +153,31 @@ def _progress(run: Run) -> tuple[int, int]:
     return len(steps), sum(step.tool.status != "pending" for step in steps if step.tool)
 
 
-def remove_runs(branch: Branch, run_ids: Sequence[str]) -> None:
-    if unknown := [run_id for run_id in run_ids if run_path(run_id) not in branch.paths]:
-        raise PublishingError(f"the archive holds no run {', '.join(unknown)}, so nothing was removed")
+def whole_id(branch: Branch, start: str) -> str:
+    """The one stored run whose id starts so."""
+    prefix = start.lower()
+    if run_path(prefix) in branch.paths:
+        return prefix
+    found = [run_id for run_id in stored_ids(branch) if run_id.startswith(prefix)]
+    if not found:
+        raise PublishingError(f"the archive holds no run {start}")
+    if len(found) > 1:
+        raise PublishingError(f"{start} names {len(found)} runs, such as {' and '.join(found[:2])}: give more of it")
+    if len(prefix) < _SHORTEST_PREFIX:
+        raise PublishingError(f'"{start}" could be a slip: give at least {_SHORTEST_PREFIX} characters of the id')
+    return found[0]
+
+
+def stored_ids(branch: Branch) -> list[str]:
+    paths = (path for path in branch.paths if path.startswith("runs/") and path.endswith(SUFFIX))
+    return [path.rpartition("/")[2].removesuffix(SUFFIX) for path in paths]
+
+
+def remove_runs(branch: Branch, run_ids: Sequence[str]) -> list[int]:
+    """Returns the pull requests that showed them."""
     graves = {run_path(run_id): tombstone(run_id) for run_id in run_ids}
     branch.append(lambda: {path: data for path, data in graves.items() if not branch.holds(path, data)}, "Remove runs")
+    return sorted({pr for pr, run_id in links(branch) if run_id in run_ids})
 
 
 def links(branch: Branch) -> list[tuple[int, str]]:

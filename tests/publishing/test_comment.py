@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from agentscope_site.model import FileEdit, Origin
 from agentscope_site.publishing.comments import MARKER, reports_of
 from agentscope_site.publishing.coverage import pull_coverage
+from agentscope_site.publishing.host import Host
 from agentscope_site.publishing.packing import tombstone
 from agentscope_site.rendering.report_comment import comment_text
 from agentscope_site.rendering.report_text import code, prose
@@ -272,6 +273,7 @@ def test_a_comment_that_is_too_long_loses_detail_but_stays_whole():
     ],
 )
 def test_coverage(github, cwd, changed, diff, untouched):
-    pull = github.add_pull(7, diff)
+    github.add_pull(7, diff)
+    host = Host(REPOSITORY, None)
     reports = reports_of([small_run(cwd=cwd, submitted=[FileEdit(path=path) for path in changed])], Settings(), None)
-    assert pull_coverage(pull, pull["files"], reports, ["traces"]).untouched == untouched
+    assert pull_coverage(host.pull(7), host.pull_files(7), reports, ["traces"]).untouched == untouched

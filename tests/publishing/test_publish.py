@@ -8,9 +8,13 @@ import pytest
 
 from agentscope_site.publishing import store
 from agentscope_site.publishing.branch import open_branch
+from agentscope_site.publishing.destination import Destination, Readers
+from agentscope_site.publishing.errors import PublishingError
 from agentscope_site.publishing.git import Remote
 from agentscope_site.publishing.github import repository_at
 from agentscope_site.publishing.packing import pack, unpack
+from agentscope_site.publishing.sending import send_runs
+from agentscope_site.settings import Settings
 from tests.publishing.fake_github import REPOSITORY
 from tests.publishing.helpers import (
     BRANCH,
@@ -236,6 +240,43 @@ def test_the_last_pr_given_stays_as_the_run_grows(tmp_path, repo, remote):
     run_cli("publish", session.say("One more thing.").write(tmp_path))
     run = archived_run(remote, session.id)
     assert (run.origin.pr, run.steps[-1].text) == (8, "One more thing.")
+
+
+def test_without_a_number_the_branchs_pull_request_is_reviewed(repo, remote, trace, github, signed_in):
+    git(repo, "switch", "--quiet", "--create", "fix")
+    github.add_pull(7)
+    github.add_pull(8, branch="other")
+    github.add_pull(9, state="closed")
+    run_cli("publish", trace)
+    assert github.dispatches == [("agentscope-site.yml", {}), ("agentscope-ingest.yml", {"pr": "7"})]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "recorded"),
+    [("Test", "{}", "Test"), ("Test test@example.invalid", "{}", "Test"), ("Test", "{publisher: false}", None)],
+)
+def test_a_run_records_who_published_it(repo, remote, trace, name, options, recorded):
+    git(repo, "config", "user.name", name)
+    (repo / "mkdocs.yml").write_text(f"plugins: [{{agentscope: {options}}}]\n")
+    run_cli("publish", trace)
+    assert archived_run(remote, trace.stem).origin.publisher == recorded
+
+
+def test_nothing_is_waited_for_past_the_time_limit(remote, trace, github, signed_in, waits):
+    github.fail("GET", REPOSITORY, 429, retry_after=100)
+    assert Destination(Remote.find("origin")).within(50).readers is Readers.UNKNOWN
+    assert waits == []
+    with pytest.raises(PublishingError, match="time limit"):
+        send_runs([small_run()], Destination(Remote.find("origin")).within(0), Settings(), public_traces=True)
+
+
+def test_remove_takes_the_start_of_an_id(repo, remote):
+    runs = [small_run(0xAAAA1 << 44), small_run(0xAAAA2 << 44), small_run(0xB << 60)]
+    send_runs(runs, Destination(Remote.find("origin")), Settings())
+    assert "names 2 runs" in run_cli("remove", "aaaa").stderr
+    assert "at least 4 characters" in run_cli("remove", "b").stderr
+    assert run_cli("remove", "AAAA2").exit_code == 0
+    assert [bool(archived_run(remote, run.id).steps) for run in runs] == [True, False, True]
 
 
 def test_a_deploy_that_cannot_be_asked_for_is_a_warning(remote, trace, github, signed_in):
