@@ -12,7 +12,10 @@ _PATTERNS = {
     "SWE-agent": ("*.pred", "preds.json", "*.config.yaml"),
     "Harbor": ("verifier/reward.json",),
 }
-_GEMINI_KEYS = ({"sessionId", "messageId"}, {"clientHistory", "toolCall"})
+_KEYS = {
+    "Gemini CLI": ({"sessionId", "messageId"}, {"clientHistory", "toolCall"}),
+    "Factory Droid": ({"tokenUsage", "assistantActiveTimeMs"},),
+}
 # Saved tool output, and pages of OpenHands events. They can look just like traces.
 _FOLDERS_OF_COPIES = ("tool-results", "event_cache")
 # Names that are too common to go by, and what must lie beside them.
@@ -29,8 +32,9 @@ def owner_of(trace: Trace) -> str | None:
     for tool, patterns in _PATTERNS.items():
         if any(path.match(pattern) for pattern in patterns):
             return tool
-    if trace.head and any(keys <= trace.head[0].keys() for keys in _GEMINI_KEYS):
-        return "Gemini CLI"
+    for tool, marks in _KEYS.items():
+        if trace.head and any(keys <= trace.head[0].keys() for keys in marks):
+            return tool
     if any(trace.find(pattern) for pattern in _BESIDE.get(path.name, ())):
         return "OpenHands"
     return "Harbor" if harbor.is_trial_file(trace) else None

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from agentscope_site.model import Problem, Run
-from agentscope_site.readers import companions, harbor, registry, stored
+from agentscope_site.readers import companions, harbor, registry, stored, strangers
 from agentscope_site.readers.decoding import has_trace_suffix
 from agentscope_site.readers.errors import PassedOver, TraceError
 from agentscope_site.readers.trace import Ledger, Trace
@@ -63,9 +63,12 @@ def read_item(item: Item) -> Reading:
 
 
 def _runs(trace: Trace) -> list[Run]:
-    runs = _built_in(registry.EXACT, trace)
+    refusal = strangers.refusal(trace)
+    runs = None if refusal else _built_in(registry.EXACT, trace)
     if runs is None:
         runs = _third_party(trace)
+    if runs is None and refusal:
+        raise refusal
     owner = companions.owner_of(trace) if runs is None else None
     if runs is None and (trace.named or not owner):
         runs = _built_in(registry.LOOSE, trace)

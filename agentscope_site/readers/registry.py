@@ -7,7 +7,18 @@ from typing import Protocol
 
 from agentscope_site.model import Run
 from agentscope_site.readers import stored
-from agentscope_site.readers.formats import agentscope_java, dm_code_agent, gemini, mini_swe_agent, otlp, swe_agent
+from agentscope_site.readers.formats import (
+    agentscope_java,
+    copilot_cli,
+    cursor,
+    dm_code_agent,
+    gemini,
+    mini_swe_agent,
+    opencode,
+    otlp,
+    pi,
+    swe_agent,
+)
 from agentscope_site.readers.formats.agentscope import generic_jsonl, session_json, trace_file
 from agentscope_site.readers.formats.atif import reader as atif
 from agentscope_site.readers.formats.claude import session as claude_session
@@ -15,6 +26,7 @@ from agentscope_site.readers.formats.claude import stream as claude_stream
 from agentscope_site.readers.formats.codex import exec_stream as codex_exec
 from agentscope_site.readers.formats.codex import rollout as codex_rollout
 from agentscope_site.readers.formats.openhands import reader as openhands
+from agentscope_site.readers.formats.vscode import reader as vscode_chat
 from agentscope_site.readers.trace import Trace
 
 ENTRY_POINT_GROUP = "agentscope_site.readers"
@@ -36,6 +48,10 @@ EXACT: list[Reader] = [
     codex_rollout,
     codex_exec,
     gemini,
+    opencode,
+    copilot_cli,
+    vscode_chat,
+    pi,
     atif,
     swe_agent,
     mini_swe_agent,
@@ -46,7 +62,7 @@ EXACT: list[Reader] = [
     trace_file,
 ]
 # Formats that many files resemble. They are asked last, after other packages' readers.
-LOOSE: list[Reader] = [generic_jsonl, session_json]
+LOOSE: list[Reader] = [cursor, generic_jsonl, session_json]
 
 
 @cache

@@ -20,6 +20,7 @@ DATABASE_NAMES = "opencode*.db"
 
 # The other tables hold credentials.
 _TABLES = ("session", "message", "part")
+_NEWER_TABLE = "session_message"
 _ASSUMED_ROW_BYTES = 3_000
 
 
@@ -29,7 +30,9 @@ class SessionItem(HeldItem):
     sessions: tuple[str, ...]  # the session, then its descendants
 
     def fetch(self) -> bytes:
-        with snapshot(self.database, _TABLES) as connection:
+        with snapshot(self.database, (*_TABLES, _NEWER_TABLE)) as connection:
+            if _is_only_in_newer_table(connection, self.sessions[0]):
+                raise SourceError(f"the session is in OpenCode's newer table {_NEWER_TABLE}, which is not read")
             require_within_limit(sum(_stored_bytes(connection, session) for session in self.sessions))
             return b"".join(line for session in self.sessions for line in _lines(connection, session))
 
@@ -47,8 +50,7 @@ def sessions(file: FileItem, ran_here: Callable[[str], bool] | None = None) -> S
 def _sessions(file: FileItem, ran_here: Callable[[str], bool] | None, _stamp: str) -> Sequence[Item]:
     """Remembered while the database stays the same: `serve` asks every second."""
     with snapshot(file.path, _TABLES) as connection:
-        tables = {_text(name) for (name,) in connection.execute("SELECT name FROM sqlite_master")}
-        if not tables.issuperset(_TABLES):
+        if not _tables(connection).issuperset(_TABLES):
             if file.named:
                 raise SourceError("the file is a SQLite database, but not OpenCode's")
             return []
@@ -59,6 +61,17 @@ def _sessions(file: FileItem, ran_here: Callable[[str], bool] | None, _stamp: st
             children[_text(parent) if _text(parent) in folders else None].append(_text(session))
         wanted = (session for session in children[None] if ran_here is None or ran_here(folders[session]))
         return [_item(connection, file, _family(session, children)) for session in wanted]
+
+
+def _tables(connection: sqlite3.Connection) -> set[str]:
+    return {_text(name) for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+
+
+def _is_only_in_newer_table(connection: sqlite3.Connection, session: str) -> bool:
+    if connection.execute("SELECT id FROM message WHERE session_id = ?", [session]).fetchone():
+        return False
+    query = f"SELECT id FROM {_NEWER_TABLE} WHERE session_id = ? AND type = 'user'"
+    return _NEWER_TABLE in _tables(connection) and connection.execute(query, [session]).fetchone() is not None
 
 
 def _family(session: str, children: dict[str | None, list[str]]) -> tuple[str, ...]:
@@ -95,10 +108,11 @@ def _stored_bytes(connection: sqlite3.Connection, session: str) -> int:
 
 
 def _lines(connection: sqlite3.Connection, session: str) -> Iterator[bytes]:
-    query = "SELECT parent_id, directory, title, time_created FROM session WHERE id = ?"
-    for parent, folder, title, created in connection.execute(query, [session]):
+    query = "SELECT parent_id, directory, title, version, time_created FROM session WHERE id = ?"
+    for parent, folder, title, version, created in connection.execute(query, [session]):
         time = {"created": created if isinstance(created, int) else None}
-        info = {"parentID": _text(parent), "directory": _text(folder), "title": _text(title), "time": time}
+        texts = {"parentID": parent, "directory": folder, "title": title, "version": version}
+        info = {name: _text(value) for name, value in texts.items()} | {"time": time}
         yield _line("session", session, json.dumps(info).encode())
     parts: dict[bytes, list[bytes]] = defaultdict(list)
     query = "SELECT id, message_id, CAST(data AS BLOB) FROM part WHERE session_id = ? ORDER BY id"

@@ -53,18 +53,26 @@ def of_gemini(file: FileItem, folders: Folders) -> bool:
 
 
 def of_cursor(file: FileItem, folders: Folders) -> bool:
+    return any(_is_named(path, cursor_project(file.path)) for path in folders.paths)
+
+
+def cursor_project(transcript: Path) -> str:
+    """The dashed path of the project that a transcript is saved under, if it is."""
+    return next((dashed(up.parent.name) for up in transcript.parents if up.name == "agent-transcripts"), "")
+
+
+def dashed(path: str) -> str:
     """Cursor names a project by its path, with dashes for everything but letters and digits."""
-    project = next(parent.parent.name for parent in file.path.parents if parent.name == "agent-transcripts")
-    return any(_is_named(path, project.lower()) for path in folders.paths)
+    return re.sub(r"[^a-z0-9]+", "-", path.lower()).strip("-")
 
 
-def _is_named(folder: Path, dashed: str) -> bool:
+def _is_named(folder: Path, project: str) -> bool:
     """`shop-api` may be shop/api or the folder beside shop, so only a folder that exists counts."""
-    own = re.sub(r"[^a-z0-9]+", "-", str(folder).lower()).strip("-")
-    if not dashed.startswith(f"{own}-"):
-        return dashed == own
-    below = (path for path in folder.glob("*/") if re.search(r"[A-Za-z0-9]", path.name))
-    return any(_is_named(path, dashed) for path in below)
+    own = dashed(str(folder))
+    if not project.startswith(f"{own}-"):
+        return project == own
+    below = (path for path in folder.glob("*/") if dashed(path.name))
+    return any(_is_named(path, project) for path in below)
 
 
 def of_vs_code(file: FileItem, folders: Folders) -> bool:

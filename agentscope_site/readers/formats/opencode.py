@@ -1,0 +1,232 @@
+"""OpenCode's sessions: from `opencode export`, or as rows of its database."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from agentscope_site.model import EventKind, Run, Step, ToolCall, ToolStatus
+from agentscope_site.readers import diffs, ids
+from agentscope_site.readers.builder import RunBuilder, Timeline, joined, tool_of
+from agentscope_site.readers.errors import PassedOver
+from agentscope_site.readers.fields import Json, amount, count, dig, integer, mapping, moment, objects, text, total
+from agentscope_site.readers.trace import Trace
+from agentscope_site.sources.opencode import TABLE_KEY
+
+_BOOKKEEPING = ("step-start", "step-finish", "snapshot", "patch", "file", "agent", "retry")
+_PLACEHOLDER_TITLE = re.compile(r"(?:New|Child) session - \d{4}-")
+_USERS_COMMAND = "The following tool was executed by the user"
+_ENDINGS: dict[str, EventKind] = {
+    "MessageAbortedError": "interruption",
+    "MessageOutputLengthError": "limit",
+    "ContextOverflowError": "limit",
+}
+_FAILURES: tuple[tuple[re.Pattern[str], ToolStatus], ...] = (
+    (re.compile(r"(?:Error: )?The user (?:rejected|dismissed|has specified a rule)"), "denied"),
+    (re.compile(r"Tool execution aborted|Cancelled"), "interrupted"),
+    (re.compile(r"(?:Error: )?The \S+ tool was called with invalid arguments"), "rejected"),
+)
+_STOPPED = re.compile(r"tool terminated command after exceeding timeout|User aborted the command")
+
+
+@dataclass
+class _Message:
+    info: Json
+    parts: list[Json]
+
+
+@dataclass
+class _Session:
+    info: Json
+    messages: list[_Message] = field(default_factory=list)
+
+
+def recognise(trace: Trace) -> bool:
+    first = trace.head[0]
+    return TABLE_KEY in first or ("messages" in first and text(dig(first, "info", "id")).startswith("ses_"))
+
+
+def read(trace: Trace) -> Iterator[Run]:
+    waiting = _from_rows(trace) if TABLE_KEY in trace.head[0] else _from_exports(trace)
+    runs = []
+    while waiting:
+        runs.append(_Reader(trace, waiting).run(next(iter(waiting))))
+    if not any(run.steps for run in runs) and not trace.notices():
+        raise PassedOver("an OpenCode session in which nothing was asked")
+    yield from runs
+
+
+def _from_exports(trace: Trace) -> dict[str, _Session]:
+    """A long session can be split over several documents."""
+    sessions: dict[str, _Session] = {}
+    for document in trace.records():
+        info = mapping(document.get("info"))
+        session = sessions.setdefault(text(info.get("id")), _Session(info))
+        for message in objects(document.get("messages")):
+            session.messages.append(_Message(mapping(message.get("info")), objects(message.get("parts"))))
+    return sessions
+
+
+def _from_rows(trace: Trace) -> dict[str, _Session]:
+    sessions: dict[str, _Session] = {}
+    session = _Session({})
+    for row in trace.records():
+        data = mapping(row.get("data")) | {"id": row.get("id")}
+        if row.get(TABLE_KEY) == "session":
+            session = sessions[text(data["id"])] = _Session(data)
+        elif row.get(TABLE_KEY) == "message":
+            session.messages.append(_Message(data, []))
+        elif session.messages:
+            session.messages[-1].parts.append(data)
+    return sessions
+
+
+class _Reader:
+    """Builds one run. It takes a session out of `waiting`, and those of its sub-agents."""
+
+    def __init__(self, trace: Trace, waiting: dict[str, _Session]) -> None:
+        self._trace = trace
+        self._waiting = waiting
+        self._builder = RunBuilder(trace, format="opencode", agent="OpenCode")
+        self._models: Counter[str] = Counter()
+        self._cost = 0.0
+        self._nested: list[str] = []
+
+    def run(self, session_id: str) -> Run:
+        info = self._waiting[session_id].info
+        self._add_session(session_id, self._builder)
+        title = text(info.get("title"))
+        return self._builder.finish(
+            session_id,
+            title=None if _PLACEHOLDER_TITLE.match(title) else title,
+            cwd=text(info.get("directory")),
+            started_at=moment(dig(info, "time", "created")),
+            model=max(self._models, key=self._models.__getitem__, default=None),
+            cost_usd=round(self._cost, 6) or None,  # a subscription records 0
+            aliases=[ids.run_id(child) for child in self._nested],
+        )
+
+    def _add_session(self, session_id: str, timeline: Timeline) -> None:
+        session = self._waiting.pop(session_id)
+        is_users_command = False
+        for message in session.messages:
+            if message.info.get("role") == "user":
+                is_users_command = any(part.get("text") == _USERS_COMMAND for part in message.parts)
+                _add_prompt(message, timeline)
+            elif is_users_command:
+                _add_users_command(message, timeline)
+            else:
+                self._count(message.info, session, timeline)
+                self._add_answer(message, timeline)
+        # Their call is lost, or has not named them yet.
+        for child_id, child in list(self._waiting.items()):
+            if child.info.get("parentID") == session_id and child_id in self._waiting:
+                at = dig(child.info, "time", "created")
+                step = timeline.call("task", {"description": child.info.get("title")}, at=at, key=child_id)
+                self._nest(child_id, step, timeline)
+
+    def _count(self, info: Json, session: _Session, timeline: Timeline) -> None:
+        model, tokens = text(info.get("modelID")), mapping(info.get("tokens"))
+        if model and timeline is self._builder:
+            self._models[model] += 1
+        self._cost += amount(info.get("cost")) or 0
+        cache_read, cache_write = dig(tokens, "cache", "read"), dig(tokens, "cache", "write")
+        reasoning = count(tokens.get("reasoning")) if _counts_reasoning_apart(session) else None
+        self._builder.usage(
+            total([tokens.get("input"), cache_read, cache_write]),
+            total([tokens.get("output"), reasoning]),
+            model=model,
+            cache_read=cache_read,
+            cache_write=cache_write,
+        )
+
+    def _add_answer(self, message: _Message, timeline: Timeline) -> None:
+        created = dig(message.info, "time", "created")
+        # The summary that a compaction asks for is not said to the user.
+        for part in [] if message.info.get("summary") is True else message.parts:
+            kind, key, at = part.get("type"), text(part.get("id")), dig(part, "time", "start") or created
+            if kind == "text":
+                timeline.message(text(part.get("text")), at=at, key=key)
+            elif kind == "reasoning":
+                timeline.thought(text(part.get("text")), at=at, key=key)
+            elif kind == "tool":
+                self._add_call(part, timeline, created)
+            elif kind not in _BOOKKEEPING:
+                self._trace.not_understood(kind, hides_activity="state" in part)
+        if error := mapping(message.info.get("error")):
+            name = text(error.get("name"))
+            words, at = text(dig(error, "data", "message")) or name, dig(message.info, "time", "completed") or created
+            timeline.event(_ENDINGS.get(name, "model-error"), words, at=at, key=text(message.info.get("id")))
+
+    def _add_call(self, part: Json, timeline: Timeline, created: object) -> None:
+        state = mapping(part.get("state"))
+        arguments = dict(mapping(state.get("input")))
+        if "patchText" in arguments:
+            arguments["patch"] = arguments.pop("patchText")
+        at = dig(state, "time", "start") or created
+        step = timeline.call(text(part.get("tool")), arguments, at=at, key=text(part.get("id")))
+        tool, metadata = tool_of(step), mapping(state.get("metadata"))
+        if state.get("status") in ("completed", "error"):
+            output = text(state.get("output")) or joined(text(metadata.get("output")), text(state.get("error")))
+            exit_code = integer(metadata.get("exit")) if tool.kind == "shell" else None
+            timeline.result(
+                step, output, exit_code=exit_code, status=_status(tool, state), at=dig(state, "time", "end")
+            )
+            _refine_edit(tool, metadata)
+        if tool.kind == "agent":
+            self._nest(text(metadata.get("sessionId")), step, timeline)
+
+    def _nest(self, child_id: str, step: Step, timeline: Timeline) -> None:
+        if child_id in self._waiting:
+            self._nested.append(child_id)
+            self._add_session(child_id, timeline.under(step))
+        elif child_id and child_id not in self._nested:
+            tool_of(step).transcript_missing = True
+
+
+def _add_prompt(message: _Message, timeline: Timeline) -> None:
+    at, key = dig(message.info, "time", "created"), text(message.info.get("id"))
+    if any(part.get("type") == "compaction" for part in message.parts):
+        timeline.event("compaction", "The conversation was compacted", at=at, key=key)
+    else:
+        timeline.prompt(joined(*map(_users_words, message.parts)), at=at, key=key)
+
+
+def _users_words(part: Json) -> str:
+    if part.get("type") == "subtask":
+        return f"/{part['command']}" if text(part.get("command")) else text(part.get("prompt"))
+    is_typed = part.get("type") == "text" and not part.get("synthetic") and not part.get("ignored")
+    return text(part.get("text")) if is_typed else ""
+
+
+def _add_users_command(message: _Message, timeline: Timeline) -> None:
+    for part in message.parts:
+        if command := text(dig(part, "state", "input", "command")):
+            words = joined(f"The user ran: {command}", text(dig(part, "state", "output")))
+            timeline.event("note", words, at=dig(message.info, "time", "created"), key=text(part.get("id")))
+
+
+def _status(tool: ToolCall, state: Json) -> ToolStatus:
+    """A command that failed is `completed` too. Its exit code says the rest."""
+    if tool.name == "invalid":
+        return "unknown-tool" if "unavailable tool" in text(state.get("output")) else "rejected"
+    if state.get("status") == "completed":
+        has_no_exit = tool.kind == "shell" and dig(state, "metadata", "exit") is None
+        return "interrupted" if has_no_exit and _STOPPED.search(text(state.get("output"))[-1000:]) else "ok"
+    error = text(state.get("error"))
+    otherwise: ToolStatus = "rejected" if tool.kind == "edit" else "error"
+    return next((status for pattern, status in _FAILURES if pattern.match(error)), otherwise)
+
+
+def _refine_edit(tool: ToolCall, metadata: Json) -> None:
+    """The result knows more than the arguments: where the text stood, how often, and whether the file was new."""
+    if tool.name == "edit" and tool.edits and (diff := text(metadata.get("diff"))):
+        tool.edits[0].diff = diffs.without_header(diff) or tool.edits[0].diff
+    if tool.name == "write" and tool.edits and metadata.get("exists") is False:
+        tool.edits[0].change = "add"
+
+
+def _counts_reasoning_apart(session: _Session) -> bool:
+    """Up to 1.3, `output` included it."""
+    version = re.match(r"(\d{1,4})\.(\d{1,4})\.", text(session.info.get("version")))
+    return version is None or (int(version[1]), int(version[2])) >= (1, 4)

@@ -1,0 +1,152 @@
+"""Pi's sessions: `~/.pi/agent/sessions/<folder>/*.jsonl`. Entries form a tree, and abandoned branches stay."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from agentscope_site.model import EventKind, Run, Step, ToolCall, ToolStatus
+from agentscope_site.readers import ids
+from agentscope_site.readers.builder import RunBuilder, joined, tool_of
+from agentscope_site.readers.errors import PassedOver
+from agentscope_site.readers.fields import Json, amount, content_text, dig, mapping, objects, text, total
+from agentscope_site.readers.outputs import Outcome
+from agentscope_site.readers.trace import Trace
+
+_BOOKKEEPING = ("session", "model_change", "thinking_level_change", "label", "custom", "custom_message")
+# What extensions add to the model's context.
+_CONTEXT_ROLES = ("custom", "hookMessage", "system", "branchSummary", "compactionSummary")
+_ENDINGS: dict[str, EventKind] = {"aborted": "interruption", "error": "model-error", "length": "limit"}
+_EXIT_CODE = re.compile(r"Command exited with code (-?\d{1,10})")
+_STOPPED = ("Command aborted", "Command timed out after")
+_FAILURES: tuple[tuple[re.Pattern[str], ToolStatus], ...] = (
+    (re.compile(r"Tool \S+ not found"), "unknown-tool"),
+    (re.compile(r"Validation failed for tool"), "rejected"),
+    (re.compile(r"Tool execution was blocked|Skipped due to queued user message"), "denied"),
+    (re.compile(r"Operation aborted"), "interrupted"),
+)
+
+
+def recognise(trace: Trace) -> bool:
+    first = trace.head[0]
+    return first.get("type") == "session" and {"id", "timestamp", "cwd"} <= first.keys()
+
+
+def read(trace: Trace) -> Iterator[Run]:
+    header, session = trace.head[0], _Session(trace)
+    for entry in trace.records():
+        session.add(entry)
+    if not session.builder.steps and not trace.notices():
+        raise PassedOver("a Pi session in which nothing was asked")
+    session.mark_abandoned()
+    opening = next((entry for entry in trace.head if entry.get("type") == "message"), None)
+    yield session.builder.finish(
+        text(header.get("id")),
+        header.get("timestamp"),
+        title=session.name,
+        cwd=text(header.get("cwd")),
+        model=max(session.models, key=session.models.__getitem__, default=None),
+        cost_usd=round(session.cost, 6) or None,
+        # A fork is a new file that repeats the entries before it.
+        lineage=opening and ids.digest([opening.get("timestamp"), dig(opening, "message", "content")]),
+    )
+
+
+class _Session:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.builder = RunBuilder(trace, format="pi", agent="Pi")
+        self.name = ""
+        self.cost = 0.0
+        self.models: Counter[str] = Counter()
+        self._calls: dict[str, Step] = {}
+        self._parents: dict[str, str] = {}
+        self._steps_of_entry: dict[str, list[Step]] = {}
+
+    def add(self, entry: Json) -> None:
+        """Entry ids make no anchors: Pi hands out new ones when it upgrades an old file."""
+        kind, at, known = entry.get("type"), entry.get("timestamp"), len(self.builder.steps)
+        if kind == "message":
+            self._add_message(mapping(entry.get("message")), at)
+        elif kind == "compaction":
+            self.builder.event("compaction", "The conversation was compacted", at=at)
+        elif kind == "branch_summary":
+            self.builder.event("note", "The user went back to an earlier point", at=at)
+        elif kind == "session_info":
+            self.name = text(entry.get("name"))
+        elif kind not in _BOOKKEEPING:
+            self.trace.not_understood(kind, hides_activity="message" in entry)
+        if "parentId" in entry and (entry_id := text(entry.get("id"))):
+            self._parents[entry_id] = text(entry.get("parentId"))
+            self._steps_of_entry[entry_id] = self.builder.steps[known:]
+
+    def mark_abandoned(self) -> None:
+        """The last entry and its ancestors are the conversation as it stands."""
+        others = dict(self._steps_of_entry)
+        entry_id = next(reversed(self._parents), "")
+        while others.pop(entry_id, None) is not None:
+            entry_id = self._parents[entry_id]
+        if entry_id:
+            return  # a damaged line broke the chain, so what lies before it is not known to be abandoned
+        for steps in others.values():
+            for step in steps:
+                step.rewound = True
+
+    def _add_message(self, message: Json, at: object) -> None:
+        role = message.get("role")
+        if role == "user":
+            self.builder.prompt(content_text(message.get("content")), at=at)
+        elif role == "assistant":
+            self._count(message)
+            self._add_answer(message, at)
+        elif role == "toolResult":
+            if step := self._calls.pop(text(message.get("toolCallId")), None):
+                output, exit_code, status = _outcome(tool_of(step), message)
+                self.builder.result(step, output, exit_code=exit_code, status=status, at=at)
+        elif role == "bashExecution":
+            words = joined(f"The user ran: {text(message.get('command'))}", text(message.get("output")))
+            self.builder.event("note", words, at=at)
+        elif role not in _CONTEXT_ROLES:
+            self.trace.not_understood(role, hides_activity=True)
+
+    def _count(self, message: Json) -> None:
+        model, usage = text(message.get("model")), mapping(message.get("usage"))
+        if model:
+            self.models[model] += 1
+        self.cost += amount(dig(usage, "cost", "total")) or 0
+        self.builder.usage(
+            total(usage.get(name) for name in ("input", "cacheRead", "cacheWrite")),
+            usage.get("output"),
+            model=model,
+            cache_read=usage.get("cacheRead"),
+            cache_write=usage.get("cacheWrite"),
+        )
+
+    def _add_answer(self, message: Json, at: object) -> None:
+        stop_reason = text(message.get("stopReason"))
+        for block in objects(message.get("content")):
+            kind = block.get("type")
+            if kind == "text":
+                self.builder.message(text(block.get("text")), at=at)
+            elif kind == "thinking":
+                self.builder.thought(text(block.get("thinking")), at=at)
+            elif kind == "toolCall":
+                key = text(block.get("id"))
+                self._calls[key] = self.builder.call(text(block.get("name")), block.get("arguments"), at=at, key=key)
+            else:
+                self.trace.not_understood(kind, hides_activity="arguments" in block)
+        if ending := _ENDINGS.get(stop_reason):
+            self.builder.event(ending, text(message.get("errorMessage")) or "The answer was cut short", at=at)
+
+
+def _outcome(tool: ToolCall, message: Json) -> Outcome:
+    output = content_text(message.get("content"))
+    if message.get("isError") is not True:
+        # Pi flags every exit but zero.
+        return Outcome(output, 0 if tool.kind == "shell" else None)
+    before, _, last_line = output.rstrip().rpartition("\n")
+    if tool.kind == "shell" and (exited := _EXIT_CODE.fullmatch(last_line)):
+        return Outcome(before.rstrip(), int(exited[1]), "error")
+    if tool.kind == "shell" and last_line.startswith(_STOPPED):
+        return Outcome(output, None, "interrupted")
+    otherwise: ToolStatus = "rejected" if tool.kind == "edit" else "error"
+    return Outcome(output, None, next((status for pattern, status in _FAILURES if pattern.match(output)), otherwise))
