@@ -19,7 +19,6 @@ _LIBRARIES = (
     "kingfisher-secret-scanner",
     "tree-sitter-bash",
     "markdown-it-py",
-    "lunr",
     "jinja2",
     "pydantic",
 )
