@@ -38,6 +38,10 @@ def _is_qwen(row: Json) -> bool:
     return "qwen_code_version" in row or ("parentUuid" in row and "parts" in mapping(row.get("message")))
 
 
+def _is_antigravity(row: Json) -> bool:
+    return {"step_index", "source", "type", "created_at"} <= row.keys()
+
+
 def _is_cursor_stream(row: Json) -> bool:
     return _has(row, "tool_call", "session_id", "call_id", "tool_call")
 
@@ -50,6 +54,7 @@ _STRANGERS: dict[str, Callable[[Json], bool]] = {
     "an Amp thread": _is_amp,
     "a Factory Droid session": _is_droid,
     "a Windsurf log": _is_windsurf,
+    "an Antigravity log": _is_antigravity,
     "a Qwen Code session": _is_qwen,
     "the output stream of Cursor's command line": _is_cursor_stream,
     "a stream of OpenCode's events": _is_opencode_stream,

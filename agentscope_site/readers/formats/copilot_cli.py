@@ -17,7 +17,7 @@ _BOOKKEEPING = """assistant auto_mode_switch capabilities command commands elici
     factory hook mcp mcp_app model pending_messages permission sampling session session_limits_exhausted skill subagent
     system tool_search ui user_input"""
 _PROGRESS = ("tool.execution_partial_result", "tool.execution_progress")
-_POLLS = re.compile(r"(?:read|write|stop)_(?:bash|powershell)")
+_POLLS = re.compile(r"(?:read|stop)_(?:bash|powershell)")
 # The last line of a command's output.
 _EXITED = re.compile(r"<(?:shellId: \S+ completed|exited|command with id: \S+ exited) with exit code (-?\d{1,10})>")
 _RUNNING = re.compile(r"<command (?:started in [a-z ]+ )?with (?:shellId|sessionId|id): ([^\s>]+).*")
@@ -34,37 +34,36 @@ class _Event:
 
 
 def recognise(trace: Trace) -> bool:
-    return any(row.get("type") == "session.start" and "sessionId" in mapping(row.get("data")) for row in trace.head)
+    return any(map(_started_session, trace.head))
 
 
 def read(trace: Trace) -> Iterator[Run]:
-    start = next(mapping(row.get("data")) for row in trace.head if row.get("type") == "session.start")
-    # VS Code's extension logs its chats in the same form, without their results.
-    agent = "Copilot Chat" if "vscodeVersion" in start else "Copilot CLI"
-    builder = RunBuilder(trace, format="copilot-cli", agent=agent)
-    session = _Session(builder)
+    """Files that were joined hold a run for each session."""
+    first = next(filter(_started_session, trace.head))
+    current = _Session(trace, first["data"])
+    sessions = {_started_session(first): current}
     for row in trace.records():
-        session.add(row)
-    if not builder.steps and not trace.notices():
+        if session_id := _started_session(row):
+            current = sessions[session_id] = sessions.get(session_id) or _Session(trace, row["data"])
+        current.add(row)
+    if not any(session.builder.steps for session in sessions.values()) and not trace.notices():
         raise PassedOver("a Copilot session in which nothing was asked")
-    session.count_tokens()
-    repository = _REPOSITORY.fullmatch(text(dig(start, "context", "repository")))
-    yield builder.finish(
-        text(start.get("sessionId")),
-        start.get("startTime"),
-        cwd=text(dig(start, "context", "cwd")),
-        branch=session.branch,
-        model=max(session.models, key=session.models.__getitem__, default=None) or session.chosen_model,
-        origin=Origin(repository=repository[0] if repository else None),
-    )
+    yield from (session.finish() for session in sessions.values())
+
+
+def _started_session(row: Json) -> str:
+    return text(dig(row, "data", "sessionId")) if row.get("type") == "session.start" else ""
 
 
 class _Session:
-    def __init__(self, builder: RunBuilder) -> None:
-        self.builder = builder
-        self.branch = ""
-        self.chosen_model = ""
-        self.models: Counter[str] = Counter()
+    def __init__(self, trace: Trace, start: Json) -> None:
+        # VS Code's extension logs its chats in the same form, without their results.
+        agent = "Copilot Chat" if "vscodeVersion" in start else "Copilot CLI"
+        self.builder = RunBuilder(trace, format="copilot-cli", agent=agent)
+        self._start = start
+        self._branch = ""
+        self._chosen_model = ""
+        self._models: Counter[str] = Counter()
         self._calls = _Calls()
         self._sub_agents: dict[str, Timeline] = {}
         self._totals: Json = {}
@@ -97,7 +96,19 @@ class _Session:
         elif kind not in _PROGRESS and kind.partition(".")[0] not in _BOOKKEEPING.split():
             self.builder.trace.not_understood(kind, hides_activity="toolCallId" in data)
 
-    def count_tokens(self) -> None:
+    def finish(self) -> Run:
+        self._count_tokens()
+        repository = _REPOSITORY.fullmatch(text(dig(self._start, "context", "repository")))
+        return self.builder.finish(
+            text(self._start.get("sessionId")),
+            self._start.get("startTime"),
+            cwd=text(dig(self._start, "context", "cwd")),
+            branch=self._branch,
+            model=max(self._models, key=self._models.__getitem__, default=None) or self._chosen_model,
+            origin=Origin(repository=repository[0] if repository else None),
+        )
+
+    def _count_tokens(self) -> None:
         """Each shutdown has the totals so far. A session that is still open knows only its output."""
         for model, metrics in self._totals.items():
             usage = mapping(dig(metrics, "usage"))
@@ -121,16 +132,16 @@ class _Session:
         return self._sub_agents.get(agent_id, self.builder)
 
     def _context(self, event: _Event) -> None:
-        self.branch = text(dig(event.data, "context", "branch") or event.data.get("branch")) or self.branch
-        self.chosen_model = self.chosen_model or text(event.data.get("selectedModel"))
+        self._branch = text(dig(event.data, "context", "branch") or event.data.get("branch")) or self._branch
+        self._chosen_model = self._chosen_model or text(event.data.get("selectedModel"))
 
     def _model_change(self, event: _Event) -> None:
         if (model := text(event.data.get("newModel"))) != "auto":
-            self.chosen_model = model
+            self._chosen_model = model
 
     def _shutdown(self, event: _Event) -> None:
         self._totals = mapping(event.data.get("modelMetrics")) or self._totals
-        self.chosen_model = self.chosen_model or text(event.data.get("currentModel"))
+        self._chosen_model = self._chosen_model or text(event.data.get("currentModel"))
 
     def _prompt(self, event: _Event) -> None:
         words, source = text(event.data.get("content")), text(event.data.get("source"))
@@ -144,7 +155,7 @@ class _Session:
 
     def _answer(self, event: _Event) -> None:
         if event.timeline is self.builder and (model := text(event.data.get("model"))):
-            self.models[model] += 1
+            self._models[model] += 1
         self._output_tokens.append(event.data.get("outputTokens"))
         event.timeline.thought(text(event.data.get("reasoningText")), at=event.at)
         event.timeline.message(content_text(event.data.get("content")), at=event.at, key=event.key)
@@ -190,8 +201,12 @@ class _Calls:
         shell = label(dig(arguments, "shellId") or dig(arguments, "sessionId"))
         if _POLLS.fullmatch(name) and shell in self._running:
             self._polls[call_id] = self._running[shell]
-        else:
-            self.started[call_id] = event.timeline.call(name, arguments, at=event.at, key=call_id), event.timeline
+            return
+        step = event.timeline.call(name, arguments, at=event.at, key=call_id)
+        self.started[call_id] = step, event.timeline
+        if tool_of(step).kind == "shell":
+            # What that shell prints from here on belongs to the new command.
+            self._running.pop(shell, None)
 
     def complete(self, event: _Event) -> None:
         call_id = text(event.data.get("toolCallId"))
@@ -225,10 +240,11 @@ class _Calls:
         # A poll gives either all the output so far, or what was added.
         whole = new if new.startswith(known) else joined(known, new)
         if exited:
+            self._running = {shell: other for shell, other in self._running.items() if other is not step}
             event.timeline.result(step, whole, exit_code=int(exited[1]), at=event.at)
         elif running and last_line.endswith(" stopped>") and tool.status == "pending":
             event.timeline.result(step, whole, status="interrupted", at=event.at)
-        elif running or step in self._running.values():
+        elif running or any(other is step for other in self._running.values()):
             tool.output = whole or None
             tool.background |= last_line.startswith("<command started")
             self._running |= {running[1]: step} if running else {}

@@ -12,7 +12,7 @@ from agentscope_site.readers.fields import Json, amount, content_text, dig, mapp
 from agentscope_site.readers.outputs import Outcome
 from agentscope_site.readers.trace import Trace
 
-_BOOKKEEPING = ("session", "model_change", "thinking_level_change", "label", "custom", "custom_message")
+_BOOKKEEPING = ("model_change", "thinking_level_change", "label", "custom", "custom_message")
 # What extensions add to the model's context.
 _CONTEXT_ROLES = ("custom", "hookMessage", "system", "branchSummary", "compactionSummary")
 _ENDINGS: dict[str, EventKind] = {"aborted": "interruption", "error": "model-error", "length": "limit"}
@@ -27,37 +27,35 @@ _FAILURES: tuple[tuple[re.Pattern[str], ToolStatus], ...] = (
 
 
 def recognise(trace: Trace) -> bool:
-    first = trace.head[0]
-    return first.get("type") == "session" and {"id", "timestamp", "cwd"} <= first.keys()
+    return _is_header(trace.head[0])
 
 
 def read(trace: Trace) -> Iterator[Run]:
-    header, session = trace.head[0], _Session(trace)
+    """Files that were joined hold a run for each header."""
+    sessions: list[_Session] = []
     for entry in trace.records():
-        session.add(entry)
-    if not session.builder.steps and not trace.notices():
+        if _is_header(entry):
+            sessions.append(_Session(trace, entry))
+        else:
+            sessions[-1].add(entry)
+    if not any(session.builder.steps for session in sessions) and not trace.notices():
         raise PassedOver("a Pi session in which nothing was asked")
-    session.mark_abandoned()
-    opening = next((entry for entry in trace.head if entry.get("type") == "message"), None)
-    yield session.builder.finish(
-        text(header.get("id")),
-        header.get("timestamp"),
-        title=session.name,
-        cwd=text(header.get("cwd")),
-        model=max(session.models, key=session.models.__getitem__, default=None),
-        cost_usd=round(session.cost, 6) or None,
-        # A fork is a new file that repeats the entries before it.
-        lineage=opening and ids.digest([opening.get("timestamp"), dig(opening, "message", "content")]),
-    )
+    yield from (session.finish() for session in sessions)
+
+
+def _is_header(entry: Json) -> bool:
+    return entry.get("type") == "session" and {"id", "timestamp", "cwd"} <= entry.keys()
 
 
 class _Session:
-    def __init__(self, trace: Trace) -> None:
-        self.trace = trace
+    def __init__(self, trace: Trace, header: Json) -> None:
+        self._header = header
+        self._lineage: str | None = None
+        self._trace = trace
         self.builder = RunBuilder(trace, format="pi", agent="Pi")
-        self.name = ""
-        self.cost = 0.0
-        self.models: Counter[str] = Counter()
+        self._name = ""
+        self._cost = 0.0
+        self._models: Counter[str] = Counter()
         self._calls: dict[str, Step] = {}
         self._parents: dict[str, str] = {}
         self._steps_of_entry: dict[str, list[Step]] = {}
@@ -66,20 +64,34 @@ class _Session:
         """Entry ids make no anchors: Pi hands out new ones when it upgrades an old file."""
         kind, at, known = entry.get("type"), entry.get("timestamp"), len(self.builder.steps)
         if kind == "message":
+            # A fork is a new file that repeats the entries before it.
+            self._lineage = self._lineage or ids.digest([at, dig(entry, "message", "content")])
             self._add_message(mapping(entry.get("message")), at)
         elif kind == "compaction":
             self.builder.event("compaction", "The conversation was compacted", at=at)
         elif kind == "branch_summary":
             self.builder.event("note", "The user went back to an earlier point", at=at)
         elif kind == "session_info":
-            self.name = text(entry.get("name"))
+            self._name = text(entry.get("name"))
         elif kind not in _BOOKKEEPING:
-            self.trace.not_understood(kind, hides_activity="message" in entry)
+            self._trace.not_understood(kind, hides_activity="message" in entry)
         if "parentId" in entry and (entry_id := text(entry.get("id"))):
             self._parents[entry_id] = text(entry.get("parentId"))
             self._steps_of_entry[entry_id] = self.builder.steps[known:]
 
-    def mark_abandoned(self) -> None:
+    def finish(self) -> Run:
+        self._mark_abandoned()
+        return self.builder.finish(
+            text(self._header.get("id")),
+            self._header.get("timestamp"),
+            title=self._name,
+            cwd=text(self._header.get("cwd")),
+            model=max(self._models, key=self._models.__getitem__, default=None),
+            cost_usd=round(self._cost, 6) or None,
+            lineage=self._lineage,
+        )
+
+    def _mark_abandoned(self) -> None:
         """The last entry and its ancestors are the conversation as it stands."""
         others = dict(self._steps_of_entry)
         entry_id = next(reversed(self._parents), "")
@@ -106,13 +118,13 @@ class _Session:
             words = joined(f"The user ran: {text(message.get('command'))}", text(message.get("output")))
             self.builder.event("note", words, at=at)
         elif role not in _CONTEXT_ROLES:
-            self.trace.not_understood(role, hides_activity=True)
+            self._trace.not_understood(role, hides_activity=True)
 
     def _count(self, message: Json) -> None:
         model, usage = text(message.get("model")), mapping(message.get("usage"))
         if model:
-            self.models[model] += 1
-        self.cost += amount(dig(usage, "cost", "total")) or 0
+            self._models[model] += 1
+        self._cost += amount(dig(usage, "cost", "total")) or 0
         self.builder.usage(
             total(usage.get(name) for name in ("input", "cacheRead", "cacheWrite")),
             usage.get("output"),
@@ -132,8 +144,10 @@ class _Session:
             elif kind == "toolCall":
                 key = text(block.get("id"))
                 self._calls[key] = self.builder.call(text(block.get("name")), block.get("arguments"), at=at, key=key)
+                if stop_reason in ("aborted", "error"):
+                    self.builder.result(self._calls[key], "", status="interrupted")
             else:
-                self.trace.not_understood(kind, hides_activity="arguments" in block)
+                self._trace.not_understood(kind, hides_activity="arguments" in block)
         if ending := _ENDINGS.get(stop_reason):
             self.builder.event(ending, text(message.get("errorMessage")) or "The answer was cut short", at=at)
 

@@ -48,6 +48,7 @@ _REFUSALS: tuple[tuple[str, ToolStatus], ...] = (
     ("ERROR: Your input to the tool was invalid", "rejected"),
 )
 _EXIT_CODE = re.compile(r"^Command exited with code (\d{1,10})\s*\Z", re.MULTILINE)
+_STILL_RUNNING = re.compile(r"^<command with .* is still running|running in terminal with ID=", re.MULTILINE)
 _TEST_SUMMARY = re.compile(r"<summary passed=(\d{1,9}) failed=(\d{1,9})")
 
 
@@ -212,7 +213,7 @@ def _add_command(call: Call, timeline: Timeline) -> Step:
         exit_code = int(told[1])
     if refusal := _refusal(call):
         timeline.result(step, output, status=refusal)
-    elif exit_code is None and (tool_of(step).background or not output):
+    elif exit_code is None and (tool_of(step).background or not output or _STILL_RUNNING.search(output[-600:])):
         tool_of(step).output = output or None
     else:
         timeline.result(step, output.replace("\r\n", "\n"), exit_code=exit_code)

@@ -44,6 +44,7 @@ def read(trace: Trace) -> Iterator[Run]:
     for request in requests:
         _add_request(request, builder)
     models = Counter(filter(None, (text(request.get("modelId")).rpartition("/")[2] for request in requests)))
+    del models["auto"]
     # An export has lost the session's id, so the first request stands for it.
     first_request = text(requests[0].get("requestId")), requests[0].get("timestamp")
     session_id = text(chat.get("sessionId"))
