@@ -1,6 +1,8 @@
 """An archive with more runs than one page, one part of the rows or one shard holds."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -8,7 +10,7 @@ from playwright.sync_api import expect
 from agentscope_site.rendering.environment import environment
 from agentscope_site.rendering.listing.render import Listing, render_listing
 from tests.listing.archive import MANY, ids, shown
-from tests.sites import soup
+from tests.sites import serving, soup
 
 
 def test_every_run_is_reachable_without_javascript(large_site):
@@ -105,3 +107,29 @@ def test_an_empty_archive_says_what_to_do_under_the_teams_header(tmp_path):
     body = render_listing(Listing([], [], [], set(), "lunr.js", "full", True), environment(tmp_path)).body
     assert "Ask in the review channel" in body
     assert "No runs yet" in body and "Drop a trace file" in body
+
+
+def test_back_works_with_materials_instant_navigation(large_site, tmp_path, open_ready):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/index.md").write_text("# Handbook\n")
+    site = tmp_path / "site"
+    with serving(site) as address:
+        config = {
+            "site_name": "Shop",
+            "site_url": address,
+            "theme": {"name": "material", "font": False, "features": ["navigation.instant"]},
+            "plugins": [{"agentscope": {"traces": [str(large_site.parent / "traces")], "path": "runs"}}],
+        }
+        (tmp_path / "mkdocs.yml").write_text(json.dumps(config))
+        subprocess.run([sys.executable, "-m", "mkdocs", "build", "--quiet"], cwd=tmp_path, check=True)
+        page = open_ready(f"{address}runs/")
+        page.click("[data-sort=start] button")
+        page.get_by_role("button", name="Show 10 more").click()
+        link = page.locator(f"[data-run='{MANY[3].id}'] .ix-title a")
+        link.click()
+        page.wait_for_selector(".as-run")
+        page.go_back()
+        assert shown(page) == ids(*reversed(MANY))
+        expect(link).to_be_in_viewport()
+        page.go_back()
+        expect(page.locator("tr[data-run]").first).to_have_attribute("data-run", MANY[0].id)

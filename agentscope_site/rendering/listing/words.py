@@ -2,23 +2,25 @@
 
 import re
 import unicodedata
+from itertools import filterfalse
 
 TERM_LENGTH = 200
 JOINERS = "._/"
 
-_JOINER_BYTES = JOINERS.encode()
 _WORD = re.compile(r"[\w./]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_BREAKS = bytes(code if code > 127 or chr(code).isalnum() or code in _JOINER_BYTES else 32 for code in range(256))
+_KEPT = {code: code for code in range(256) if code > 127 or chr(code).isalnum() or chr(code) in JOINERS}
+_BREAKS = bytes((_KEPT | {ord("\\"): ord("/")}).get(code, ord(" ")) for code in range(256))
 
 
 def terms(text: str) -> set[str]:
     """A name or a path is one term, and keeps its case: the browser finds `Idle` in `src/refreshIdle.ts` by that."""
     # Cutting bytes at ASCII punctuation is several times quicker than a pattern over the whole text.
-    pieces = set(text.replace("\\", "/").encode().translate(_BREAKS).split())
-    distinct = b" ".join(pieces).decode()
-    words = distinct.split() if distinct.isascii() else _WORD.findall(_without_accents(distinct))
-    return {word.strip(JOINERS)[:TERM_LENGTH] for word in words} - {""}
+    pieces = set(text.encode().translate(_BREAKS).decode().split())
+    if unusual := list(filterfalse(str.isascii, pieces)):
+        pieces.difference_update(unusual)
+        pieces.update(_WORD.findall(_without_accents(" ".join(unusual))))
+    return {piece.strip(JOINERS)[:TERM_LENGTH] for piece in pieces} - {""}
 
 
 def is_name(term: str) -> bool:
