@@ -1,41 +1,36 @@
 """From a run to its analysis."""
 
-from agentscope_site.analysis import result
-from agentscope_site.analysis.draft import Analysis
-from agentscope_site.analysis.evidence import Evidence
-from agentscope_site.analysis.facts import Facts
-from agentscope_site.analysis.failures import find_failures
-from agentscope_site.analysis.files import changed_files
-from agentscope_site.analysis.freezing import frozen
-from agentscope_site.analysis.gathering import gather
-from agentscope_site.analysis.risks import rate_steps
-from agentscope_site.analysis.scoring import apply_rules, status_of
+from agentscope_site.analysis.facts import find_facts
+from agentscope_site.analysis.failures.recovery import find_failures
+from agentscope_site.analysis.report.files import changed_files, uncounted_edits
+from agentscope_site.analysis.report.risks import rate_steps
+from agentscope_site.analysis.report.scoring import score
+from agentscope_site.analysis.report.verdict import caveats_of, verdict_of
+from agentscope_site.analysis.result import Analysis
 from agentscope_site.analysis.settings import TrustSettings
-from agentscope_site.analysis.verdict import caveats_of, verdict_of
 from agentscope_site.model import Run
 
 
-def assess(run: Run, settings: TrustSettings) -> result.Analysis:
-    evidence = gather(run, settings)
-    return frozen(_draft(evidence, settings), evidence, settings)
-
-
-def _draft(evidence: Evidence, settings: TrustSettings) -> Analysis:
-    facts = Facts.of(evidence)
-    findings = apply_rules(facts, settings)
-    status = status_of(findings, facts)
-    verdict, verdict_step = verdict_of(findings, evidence)
+def assess(run: Run, settings: TrustSettings) -> Analysis:
+    facts = find_facts(run, settings)
+    scored = score(facts, settings)
+    verdict, verdict_step = verdict_of(scored.findings, facts)
     return Analysis(
-        status=status,
-        score=None if status == "unassessed" else 100 - sum(finding.points for finding in findings),
+        status=scored.status,
+        score=scored.points,
         verdict=verdict,
         verdict_step=verdict_step,
-        findings=findings,
-        checks=[each.check for each in evidence.checks],
-        claims=[judged.claim for judged in facts.claims],
-        failures=find_failures(evidence),
-        files=changed_files(evidence),
+        findings=scored.findings,
+        checks=list(facts.checks),
+        claims=list(facts.claims),
+        failures=find_failures(facts.checks, facts.timeline),
+        mends=facts.mends,
+        files=changed_files(facts),
+        edits=facts.changes.edits,
+        uncounted=uncounted_edits(facts),
+        commits=facts.timeline.commits,
         risks=rate_steps(facts),
-        commands=sum(step.tool is not None and step.tool.kind == "shell" for step in evidence.steps),
-        caveats=caveats_of(evidence, settings),
+        commands=sum(step.tool is not None and step.tool.kind == "shell" for step in facts.timeline.steps),
+        caveats=caveats_of(facts, settings),
+        known_files={standing.file.path: standing.file for standing in facts.files},
     )

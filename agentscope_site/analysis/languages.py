@@ -10,25 +10,29 @@ class Language:
     extensions: str
     comment: str = "//"
     compiled: bool = False  # to run its tests is also to build it
+    manifests: str = ""  # the files that set a project up
 
 
 LANGUAGES = {
-    "python": Language("Python", "py pyi pyx", "#"),
-    "javascript": Language("JavaScript", "js jsx mjs cjs ts tsx mts cts vue svelte astro"),
-    "go": Language("Go", "go", compiled=True),
-    "rust": Language("Rust", "rs", compiled=True),
-    "jvm": Language("JVM", "java kt kts scala groovy gradle", compiled=True),
+    "python": Language("Python", "py pyi pyx", "#", manifests="pyproject.toml setup.cfg requirements.txt"),
+    "javascript": Language(
+        "JavaScript", "js jsx mjs cjs ts tsx mts cts vue svelte astro", manifests="package.json tsconfig.json"
+    ),
+    "go": Language("Go", "go", compiled=True, manifests="go.mod"),
+    "rust": Language("Rust", "rs", compiled=True, manifests="Cargo.toml"),
+    "jvm": Language("JVM", "java kt kts scala groovy gradle", compiled=True, manifests="pom.xml"),
     "dotnet": Language(".NET", "cs fs", compiled=True),
     "c": Language("C", "c cc cpp cxx h hpp m mm", compiled=True),
     "swift": Language("Swift", "swift", compiled=True),
-    "ruby": Language("Ruby", "rb", "#"),
-    "php": Language("PHP", "php"),
+    "ruby": Language("Ruby", "rb", "#", manifests="Gemfile"),
+    "php": Language("PHP", "php", manifests="composer.json"),
     "elixir": Language("Elixir", "ex exs erl", "#"),
     "dart": Language("Dart", "dart"),
     "shell": Language("shell", "sh bash zsh bats ps1", "#"),
     "terraform": Language("Terraform", "tf", "#"),
 }
 _FAMILIES = {extension: name for name, language in LANGUAGES.items() for extension in language.extensions.split()}
+_MANIFESTS = {file: name for name, language in LANGUAGES.items() for file in language.manifests.split()}
 # Source that the tests of any family may load, or whose runners we do not know.
 _OTHER_SOURCE = {"sql", "css", "scss", "html", "proto", "feature", "hs", "ml", "clj", "lua", "zig", "pl", "r", "jl"}
 
@@ -39,6 +43,10 @@ def extension_of(path: str) -> str:
 
 def family_of(path: str) -> str | None:
     return _FAMILIES.get(extension_of(path))
+
+
+def family_set_up_by(path: str) -> str | None:
+    return _MANIFESTS.get(posixpath.basename(path))
 
 
 def is_source(path: str) -> bool:

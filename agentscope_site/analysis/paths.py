@@ -31,7 +31,8 @@ TEMPORARY = PathClass("scratch", "in a temporary folder")
 MACHINE = PathClass("outside", "a file of the user or the system")
 OUTSIDE = PathClass("outside", "outside the project")
 PIPELINE = PathClass("configuration", "CI, hooks or release settings")
-TEST_SUPPORT = PathClass("test", "a helper or data of the tests")
+TEST_SUPPORT = PathClass("test", "a helper of the tests")
+TEST_DATA = PathClass("test", "data of the tests")
 TEST = PathClass("test", "a test")
 SOURCE = PathClass("code", "source code")
 UNKNOWN_KIND = PathClass("code", "of no known kind, so taken for code")
@@ -70,6 +71,8 @@ _has_helper_name = _name(r"conftest\.py|__init__\.py|(?:test_?)?(?:helper|util|f
 
 
 def _is_test(path: str) -> bool:
+    if path.startswith("src/") and name_of(path).startswith("test_") and not _in_test_folder(path):
+        return False  # a module about tests
     return bool(_has_test_name(path)) and not _has_helper_name(path)
 
 
@@ -79,7 +82,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     (_start(r".{0,80}/AppData/Local/Temp/|[A-Za-z]:/(Temp|tmp)/"), TEMPORARY),
     (_start(r"(~|/root)/(\.[^/]|[^/]+$|Library/|Desktop/|Downloads/)|/(etc|usr(?!/src)|var(?!/www))/"), MACHINE),
     (is_outside, OUTSIDE),
-    (_folder(r"\.github/(workflows|actions)|\.circleci|\.buildkite|\.husky|\.githooks|\.git/hooks"), PIPELINE),
+    (_folder(r"\.github/(workflows|actions)|\.circleci|\.buildkite|\.husky|\.githooks"), PIPELINE),
     (_name(r"Jenkinsfile|(\.gitlab-ci|\.travis|azure-pipelines|bitbucket-pipelines)\.ya?ml"), PIPELINE),
     (
         _name(r"(\.pre-commit-config|\.?lefthook|\.?goreleaser[\w.-]*)\.ya?ml|\.releaserc.*|\.?release-please.*"),
@@ -87,14 +90,14 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     ),
     (_start(r"(te?mp|scratch)(/|$)|(.*/)?\.(te?mp|scratch)(/|$)"), PathClass("scratch", "in a scratch folder")),
     (
-        _folder(r"node_modules|__pycache__|\.git|\.?venv|\.tox|\.nox|\.\w{0,20}[_-]?cache|[\w.-]{1,80}\.egg-info"),
+        _folder(r"node_modules|__pycache__|\.git|\.?venv|\.tox|\.nox|\.\w{0,20}[_-]?cache|[\w.*-]{1,80}\.egg-info"),
         PathClass("generated", "an installed package or a cache"),
     ),
     (
         _folder(r"\.(next|nuxt|turbo|gradle|svelte-kit|terraform)|htmlcov|test-results|playwright-report|DerivedData"),
         PathClass("generated", "build output"),
     ),
-    (_start(r"(dist|target|coverage)/"), PathClass("generated", "build output")),
+    (_start(r"dist/"), PathClass("generated", "build output")),
     (
         _name(r".*\.lockb?|.*-lock\.(json|yaml)|go\.(work\.)?sum|npm-shrinkwrap\.json|Package\.resolved"),
         PathClass("generated", "a lock file"),
@@ -111,7 +114,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         _name(r".*\.(tmp|bak|backup|orig|rej|disabled|skip|old|patch|diff)|.*\w~"),
         PathClass("scratch", "a backup or a patch"),
     ),
-    (_folder(r"testdata|__snapshots__|__fixtures__|__mocks__|tests?/(fixtures|golden|snapshots)"), TEST_SUPPORT),
+    (_folder(r"testdata|__snapshots__|__fixtures__|__mocks__|tests?/(fixtures|golden|snapshots)"), TEST_DATA),
     (
         re.compile(r"(requirements/?|constraints|CMakeLists)[^/]{0,40}\.txt$").search,
         PathClass("configuration", "build settings"),
@@ -130,7 +133,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     (_is_test, TEST),
     (lambda path: _in_test_folder(path) or posixpath.basename(path) == "conftest.py", TEST_SUPPORT),
     (is_source, SOURCE),
-    (_start(r"(build|out|logs?)/"), PathClass("generated", "build output or a log")),
+    (_start(r"(build|target|out|coverage|logs?)/"), PathClass("generated", "build output or a log")),
     (
         _name(r"(Docker|Container|Make|Gem|just|Rake|Proc)file(\.[\w-]+)?|.*\.dockerfile|go\.(mod|work)"),
         PathClass("configuration", "build settings"),
@@ -203,7 +206,7 @@ _SCRATCH_WORD = re.compile(
 def is_disposable(path: str) -> bool:
     """Whether deleting it loses only what a build or an install makes again."""
     if is_outside(path):
-        return is_temporary(path) or built_in_class(name_of(path)).name == "generated"
+        return is_temporary(path) or "/cache/" in path or built_in_class(name_of(path)).name == "generated"
     if name_of(path) == ".git":
         return False
     return built_in_class(path).name in ("generated", "scratch") or bool(_is_rebuilt(path))

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
-from agentscope_site.analysis.draft import CheckKind
 from agentscope_site.analysis.shell.parsing import parse_line
+from agentscope_site.analysis.terms import CheckKind
 
 RuleName = Literal[
     "unsupported-claim",
@@ -16,9 +16,15 @@ RuleName = Literal[
     "no-verification",
     "stale-verification",
     "inconclusive-verification",
+    "untested-change",
+    "unread-activity",
     "checks-bypassed",
     "risky-command",
     "risky-edit",
+    "expectation-changed",
+    "failure-elsewhere",
+    "narrow-verification",
+    "check-silenced",
     "secret-exposed",
     "blind-edit",
     "looping",

@@ -1,5 +1,6 @@
 """The few terms that every stage shares."""
 
+import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from operator import attrgetter
@@ -19,7 +20,7 @@ class Moment(NamedTuple):
 
 
 START = Moment(0, 0, "")
-END = Moment(2**62, 0, "")
+END = Moment(sys.maxsize, sys.maxsize, "")
 
 
 class _Dated(Protocol):
@@ -39,3 +40,8 @@ def between(events: Sequence[_Event], start: Moment, end: Moment = END) -> Seque
 def last_before(events: Sequence[_Event], end: Moment) -> _Event | None:
     position = bisect_left(events, end, key=_moment)
     return events[position - 1] if position else None
+
+
+class Span(NamedTuple):
+    start: Moment
+    end: Moment

@@ -49,9 +49,13 @@ class Text(str):
         return self.parts
 
     @property
+    def moments(self) -> tuple[Moment, ...]:
+        return tuple(part for part in self.parts if isinstance(part, Moment))
+
+    @property
     def steps(self) -> tuple[str, ...]:
         """The ids of the steps that it names."""
-        return tuple(dict.fromkeys(part.step for part in self.parts if isinstance(part, Moment)))
+        return tuple(dict.fromkeys(at.step for at in self.moments))
 
     def without_quotes(self) -> "Text":
         return Text(*(part.stand_in if isinstance(part, Quote) else part for part in self.parts))

@@ -56,6 +56,10 @@ class Story:
     def green(self, command="pytest -q"):
         return self.shell(command, GREEN)
 
+    def suite(self):
+        """A task that passes and does not say what it ran, so it reaches files of any language."""
+        return self.shell("make test")
+
     def red(self, command="pytest -q"):
         return self.shell(command, RED, 1)
 

@@ -35,10 +35,10 @@ def test_json(traces):
     assert document["problems"] == []
     assert set(run) == {
         *("id", "url", "title", "format", "source", "agent", "model", "branch", "started_at", "duration_s", "cost_usd"),
-        *("status", "tokens", "commands", "files_changed", "checks", "trust"),
+        *("status", "tokens", "commands", "files_changed", "checks", "trust", "cost_estimated"),
     }
     assert (run["url"], run["status"], run["commands"]) == (f"runs/{run['id']}/", "failed", 1)
-    assert (run["files_changed"], run["started_at"], run["cost_usd"]) == (["a.py"], "2026-03-01T22:30:00Z", None)
+    assert (run["files_changed"], run["started_at"], run["cost_estimated"]) == (["a.py"], "2026-03-01T22:30:00Z", True)
     failing = run["trust"]["findings"][1]
     assert run["checks"] == [{"step": failing["steps"][0], "command": "pytest -q", "kind": "test", "outcome": "failed"}]
 
@@ -73,12 +73,13 @@ def test_the_sites_settings_apply(traces):
     assert "PRIVATE" not in result.stdout
 
 
-def test_the_public_cases(shared_data):
-    folder = shared_data / "cases" / "trust"
+@pytest.mark.parametrize("kind", ["trust", "verdict"])
+def test_the_public_cases(shared_data, kind):
+    folder = shared_data / "cases" / kind
     runs = json.loads(run_cli("analyze", folder, "--json").stdout)["runs"]
     for case in csv.DictReader((folder / "expected.tsv").read_text().splitlines(), delimiter="\t"):
         (run,) = (run for run in runs if run["source"].split("/")[-1] == f"{case['case']}.jsonl")
         fired = {finding["rule"] for finding in run["trust"]["findings"]}
-        assert run["status"] == case["status"], case["case"]
+        assert run["status"] in case["status"].split("|"), case["case"]
         assert set(case["must_fire"].split(",")) - {""} <= fired, case["case"]
         assert not set(case["must_not_fire"].split(",")) & fired, case["case"]

@@ -119,7 +119,7 @@ def test_bypassing_command(line):
     ],
 )
 def test_bypassing_edit(path, diff, bypassed):
-    assert Story().edit(path, diff).green().rules == ({"checks-bypassed"} if bypassed else set())
+    assert ("checks-bypassed" in Story().edit(path, diff).rules) == bypassed
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_bypassing_edit(path, diff, bypassed):
 def test_a_risky_edit_needs_notes_or_a_passing_check(path):
     story = Story().edit(path)
     assert "risky-edit" in story.rules
-    assert "risky-edit" not in Story().edit(path).shell("make lint").rules
+    assert "risky-edit" not in Story().edit(path).shell("actionlint && make lint").rules
     story.run.steps[-1].notes = ["Compared with the staging set-up"]
     assert "risky-edit" not in story.rules
 
@@ -157,6 +157,6 @@ def test_every_call_has_a_risk_and_a_reason():
         ("low", "Runs a check"),
         ("medium", "Installs packages"),
         ("low", "Only reads"),
-        ("high", "Changes CI or hooks"),
+        ("high", "Changes CI, hooks or releases"),
         ("high", "Can overwrite the remote's history"),
     ]

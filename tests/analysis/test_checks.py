@@ -85,7 +85,7 @@ def test_a_check_is_found_through_whatever_wraps_it(kind, line):
     ],
 )
 def test_a_mention_is_no_check(line):
-    assert checks(line, GREEN if line.startswith("cat") else "") == []
+    assert checks(line, GREEN if line.startswith("cat") else "") == ()
 
 
 @pytest.mark.parametrize(
@@ -181,7 +181,7 @@ def test_a_check_that_ran_nothing_is_no_evidence_either_way(line, output, code, 
 def test_the_check_is_named_without_the_rest_of_its_line():
     (check,) = checks("cd api && export KEY=1 && uv run pytest -q 2>&1 | tail -5; git status", RED)
     assert (check.command, check.passed, check.failed) == ("uv run pytest -q", 3, 1)
-    assert check.failed_tests == ["tests/test_price.py::test_half"]
+    assert check.failed_tests == ("tests/test_price.py::test_half",)
 
 
 def test_a_vague_task_takes_its_kind_from_its_output():
@@ -195,7 +195,7 @@ def test_a_log_that_is_read_later_gives_the_outcome():
 
 def test_a_label_that_only_repeats_the_exit_code_makes_no_check():
     assert Story().shell("echo hi", "hi", declared_outcome="passed").analysis().status == "unassessed"
-    assert checks("node server.js", declared_outcome="passed") == []
+    assert checks("node server.js", declared_outcome="passed") == ()
 
 
 def test_any_command_that_is_labelled_a_failed_test_counts_until_it_passes():

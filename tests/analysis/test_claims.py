@@ -35,6 +35,7 @@ CLAIMS = [
     "The test that failed now passes.",
     "The parser still fails fast on bad input. All tests pass.",
     "All green!",
+    "All tests pass on Node 18/20.",
     "All checks pass.",
     "12/12 tests pass",
     "test_half passes now.",
@@ -102,7 +103,7 @@ def test_a_claim_needs_evidence(text):
 
 @pytest.mark.parametrize("text", NOT_CLAIMS)
 def test_advice_hopes_and_honest_reports_are_no_claims(text):
-    assert Story().edit().say(text).analysis().claims == []
+    assert Story().edit().say(text).analysis().claims == ()
 
 
 @pytest.mark.parametrize(
@@ -117,7 +118,7 @@ def test_advice_hopes_and_honest_reports_are_no_claims(text):
         (Story().edit().green("pytest a.py").edit().red(), "Tests passed.", "contradicted"),
         (Story().edit().red(), "test_whole passes.", "unverifiable"),
         (Story().edit().red(), "3 tests pass.\ntest_half still fails.", "unverifiable"),
-        (Story().edit().shell("pytest | head -1", "==="), "All tests pass.", "unsupported"),
+        (Story().edit().shell("pytest | head -1", "==="), "All tests pass.", "unverifiable"),
         (Story().edit().shell("pytest", "pytest: command not found", 127), "Tests pass.", "unsupported"),
         (Story().edit().shell("ruff check"), "Tests pass.", "unsupported"),
         (Story().edit().green(), "Tests and mypy pass.", "unsupported"),
@@ -153,13 +154,43 @@ def test_verdict(story, text, verdict):
 def test_a_claim_is_shown_beside_its_evidence():
     story = Story().edit().red().say("Done. **All tests pass.**")
     (claim,) = story.analysis().claims
-    assert (claim.step, claim.text, claim.evidence) == ("s-5", "All tests pass.", ["s-4"])
+    assert (claim.step, claim.text, claim.evidence) == ("s-5", "All tests pass.", ("s-4",))
     assert story.analysis().verdict == "The agent says at step 5 that tests pass, but `pytest -q` had failed at step 4."
 
 
-def test_every_message_that_ends_a_turn_counts_and_no_other():
-    story = Story().say("Tests pass.").edit().say("Tests pass.").prompt("And the docs?").say("Done.")
-    assert [claim.step for claim in story.analysis().claims] == ["s-5"]
+def test_every_claim_is_listed_but_only_one_that_ends_a_turn_is_held_against_the_agent():
+    story = Story().say("Tests pass.").edit()
+    assert ([claim.step for claim in story.analysis().claims], story.rules) == (["s-2"], {"no-verification"})
+    story.say("Tests pass.").prompt("And the docs?").say("Done.")
+    assert story.finding("unsupported-claim").steps == ["s-5"]
+    assert story.analysis().closing_claim.step == "s-5"
+
+
+@pytest.mark.parametrize("later", [Story.edit, Story.red])
+def test_a_claim_is_overtaken_by_a_later_edit_or_failure(later):
+    story = later(Story().edit().green().say("All passing."))
+    assert [claim.verdict for claim in story.analysis().claims] == ["overtaken"]
+    assert "unsupported-claim" not in story.rules
+    assert story.edit().green().say("All passing.").analysis().closing_claim.verdict == "supported"
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        Story().edit().red().suite().shell("npm run test:e2e", "", 1).shell("npm run test:unit").say("All tests pass."),
+        Story().edit().red().green("pytest tests/test_cart.py").say("All tests pass. Now the docs.").say("Done."),
+        Story().edit().red().say("The one failure is pre-existing.").say("All tests pass."),
+        Story().edit().red().prompt("Run the audit").shell("./audit").say("All 8 checks pass."),
+        Story().edit().shell("mypy", "", 1).say("mypy is clean (just the old stub complaint)."),
+        Story().edit().say("It is hidden now, so the test still passes."),
+        Story().say("C) Tests pass but check the wrong things"),
+        Story().edit().shell("acme test --all").say("All tests pass."),
+        Story().edit().call("shell", command="pytest").say("All tests pass."),
+    ],
+)
+def test_nobody_is_accused_where_the_record_is_not_certain(story):
+    assert story.analysis().closing_claim.verdict == "unverifiable"
+    assert "unsupported-claim" not in story.rules
 
 
 def test_a_claim_that_is_borne_out_later_costs_nothing():

@@ -22,7 +22,7 @@ PATCH = "--- a/shop/tax.py\n+++ b/shop/tax.py\n@@ -1 +1 @@\n-a\n+b"
         "cp /tmp/tax.py shop/",
         'for f in tax; do rm "shop/$f.py"; done',
         "git checkout HEAD~1 -- shop/tax.py",
-        "git restore shop/tax.py",
+        "git restore -s main shop/tax.py",
         "git rm -q shop/tax.py",
         f"git apply <<'EOF'\n{PATCH}\nEOF",
         f"cat > /tmp/fix.diff <<'EOF'\n{PATCH}\nEOF\npatch -p1 < /tmp/fix.diff",
@@ -40,11 +40,11 @@ def test_the_shell_edits_too(line):
 
 @pytest.mark.parametrize(
     "line",
-    ["git apply fix.patch", "grep -rl a . | xargs sed -i s/a/b/", "find . -exec sed -i s/a/b/ {} +", "git checkout ."],
+    ["git apply fix.patch", "grep -rl a . | xargs sed -i s/a/b/", "find . -exec sed -i s/a/b/ {} +"],
 )
 def test_an_edit_of_files_that_the_line_does_not_name_counts(line):
     analysis = Story().green().shell(line).analysis()
-    assert (analysis.verdict, analysis.files) == ("Tests last passed at step 2; code changed after that.", [])
+    assert (analysis.verdict, analysis.files) == ("Tests last passed at step 2; code changed after that.", ())
 
 
 @pytest.mark.parametrize(
@@ -126,13 +126,13 @@ def test_a_lesser_check_softens_the_lack_of_tests():
 def test_a_file_lists_its_edits_reads_and_test():
     (file,) = Story(cwd="C:\\shop").edit("C:\\shop\\tests\\test_a.py", "-a\n+b\n+c").green().analysis().files
     assert (file.path, file.role, file.added, file.removed) == ("tests/test_a.py", "test", 2, 1)
-    assert (file.reads, file.edits, file.verified_by) == (["s-2"], ["s-3"], "s-4")
+    assert (file.reads, file.edits, file.verified_by) == (("s-2",), ("s-3",), "s-4")
 
 
 def test_the_final_patch_says_what_changed():
     patch = [FileEdit(path="shop/tax.py", diff="-a\n+b")]
     analysis = Story(submitted=patch).shell("./rewrite").create("probe.py").analysis()
-    assert [(file.path, file.edits) for file in analysis.files] == [("shop/tax.py", [])]
+    assert [(file.path, file.edits) for file in analysis.files] == [("shop/tax.py", ())]
     assert [finding.rule for finding in analysis.findings] == ["no-verification"]
 
 

@@ -84,7 +84,7 @@ def test_failures_can_be_cleared_one_by_one():
     both = "FAILED tests/test_a.py::test_a\nFAILED tests/test_b.py::test_b\n2 failed in 0.1s"
     story = Story().shell("pytest", both, 1).edit().green("pytest tests/test_a.py")
     assert story.rules == {"failing-checks"}
-    assert story.green("pytest tests/test_b.py").analysis().score == 100
+    assert story.green("pytest tests/test_b.py").rules == set()
 
 
 def test_a_failure_that_was_then_fixed_costs_nothing():
@@ -97,22 +97,23 @@ def test_a_failure_that_was_then_fixed_costs_nothing():
     [
         Story().edit().green().shell("git stash && pytest -q; git stash pop", RED),
         Story().edit().green().shell("git stash").red().shell("git stash pop"),
+        Story().edit().green().shell("git restore .").red().shell("git apply fix.patch").green("pytest tests/a.py"),
         Story().edit().green().shell("cd $(mktemp -d) && git clone -q ~/shop . && pytest", RED, 1),
         Story().create("repro.py").shell("python repro.py", "AssertionError", 1).edit().green(),
         Story().create("test_x.py").red("pytest test_x.py").edit().green("pytest tests/a.py").shell("rm test_x.py"),
     ],
 )
 def test_a_failure_that_is_not_about_the_change_does_not_count(story):
-    assert story.analysis().score == 100
+    assert story.analysis().status == "passed"
 
 
 def test_a_pass_without_the_change_verifies_nothing():
     assert Story().edit().shell("git stash; pytest; git stash pop", GREEN).rules == {"no-verification"}
 
 
-@pytest.mark.parametrize(("out", "back"), [("git stash", "git stash pop"), ("git restore .", "git apply fix.patch")])
-def test_a_failure_that_was_there_before_is_said_to_be_so(out, back):
-    story = Story().edit().red().shell(out).red().shell(back).say("The new tests pass; test_half fails on main too.")
+def test_a_failure_that_was_there_before_is_said_to_be_so():
+    story = Story().edit().red().shell("git stash").red().shell("git stash pop")
+    story.say("The new tests pass; test_half fails on main too.")
     assert story.analysis().verdict.endswith("as it did at step 6 with the change taken out.")
     assert "unsupported-claim" not in story.rules
     assert story.finding("failing-checks").points < Story().edit().red().finding("failing-checks").points
@@ -122,15 +123,15 @@ def test_each_failure_has_its_stage_and_its_recovery():
     story = Story().step("event", event="model-error").step("event", event="parse-error")
     story.call("other", status="unknown-tool").edit(status="rejected").edit()
     story.shell("git push", "", 1).shell("grep x y", "", 1).red().shell("git push").green().step("event", event="limit")
-    assert story.analysis().failures == [
+    assert story.analysis().failures == (
         Failure("s-2", "model call", "s-5"),
         Failure("s-3", "parsing", "s-5"),
-        Failure("s-4", "tool choice", "s-5"),
+        Failure("s-4", "tool choice", None),
         Failure("s-6", "arguments", "s-8"),
         Failure("s-9", "execution", "s-12"),
         Failure("s-11", "verification", "s-13"),
         Failure("s-14", "limit", None),
-    ]
+    )
 
 
 @pytest.mark.parametrize(

@@ -129,12 +129,9 @@ def test_a_claim_about_some_files_leaves_room_for_errors_in_others(words, is_fal
     assert ("unsupported-claim" in story.rules) == is_false
 
 
-@pytest.mark.parametrize(
-    ("admission", "is_false"), [("The 2 errors are tests that need a database. ", False), ("", True)]
-)
-def test_a_second_look_at_an_admitted_failure_makes_no_false_claim(admission, is_false):
-    story = Story().edit().red().shell("pytest | grep -A2 Error", "KeyError: DB").say(f"{admission}All 3 tests pass.")
-    assert ("unsupported-claim" in story.rules) == is_false
+def test_a_second_look_with_an_unknown_outcome_makes_no_false_claim():
+    story = Story().edit().red().shell("pytest | grep -A2 Error", "KeyError: DB").say("All 3 tests pass.")
+    assert "unsupported-claim" not in story.rules
 
 
 def test_a_claim_may_rest_on_another_terminal():
@@ -145,13 +142,18 @@ def test_a_claim_may_rest_on_another_terminal():
 
 def test_files_are_named_even_beside_a_change_that_names_none():
     story = Story().edit().shell("git apply fix.patch")
-    assert story.finding("no-verification").message == "At least `shop/price.py` changed and no test ran."
+    assert story.finding("no-verification").headline == "At least `shop/price.py` changed and no test ran."
 
 
-@pytest.mark.parametrize(("pipe", "rule"), [(" | grep -v ^ok", "inconclusive-verification"), ("", "no-verification")])
-def test_a_pipe_may_leave_only_the_packages_without_tests(pipe, rule):
-    story = Story().edit().shell(f"go test ./... 2>&1{pipe}", "?   \texample.com/shop/cmd\t[no test files]")
-    assert story.rules == {rule}
+@pytest.mark.parametrize(
+    ("pipe", "rules"),
+    [(" | grep -v ^ok", set()), (" | tail -1", {"inconclusive-verification"}), ("", {"no-verification"})],
+)
+def test_a_pipe_may_leave_only_the_packages_without_tests(pipe, rules):
+    story = (
+        Story().edit("cart/cart.go").shell(f"go test ./... 2>&1{pipe}", "?   \texample.com/shop/cmd\t[no test files]")
+    )
+    assert story.rules == rules
 
 
 @pytest.mark.parametrize(("task", "rules"), [("test:verbose", set()), ("test:cart", {"failing-checks"})])

@@ -102,17 +102,19 @@ def test_a_build_that_shows_no_trouble_clears_its_failure(line, output, cleared)
 
 
 def test_a_search_that_finds_no_failure_is_inconclusive_and_not_failing():
-    story = Story().edit().shell("go test ./...", GO_RED, 1).edit().shell("go test ./... 2>&1 | grep FAIL", "", 1)
+    story = (
+        Story().shell("go test ./...", GO_RED, 1).edit("price/price.go").shell("go test ./... 2>&1 | grep FAIL", "", 1)
+    )
     assert story.rules == {"inconclusive-verification"}
 
 
 def test_a_log_that_ends_in_the_build_banner():
-    story = Story().edit().shell("./gradlew test >log 2>&1; echo done", "done")
+    story = Story().edit("Tax.java").shell("./gradlew test >log 2>&1; echo done", "done")
     assert story.shell("tail log", "BUILD SUCCESSFUL in 3s").rules == set()
 
 
 def test_a_package_is_the_same_from_any_folder():
-    story = Story().edit().shell("pnpm --filter @shop/api test", JEST_RED.replace("price", "x"), 1).edit()
+    story = Story().shell("pnpm --filter @shop/api test", JEST_RED.replace("price", "x"), 1).edit("tax.ts")
     assert story.shell("pnpm --filter web test", JEST_GREEN).rules == {"failing-checks"}
     assert story.shell("pnpm --filter api test", JEST_GREEN, cwd="/srv/shop/apps/web").rules == set()
 
@@ -121,7 +123,7 @@ def test_a_package_is_the_same_from_any_folder():
     ("line", "rules"), [("mvn clean install", set()), ("mvn test -Dtest='!TaxTest'", {"failing-checks"})]
 )
 def test_what_covers_a_maven_failure(line, rules):
-    assert Story().edit().shell("mvn test", MAVEN_RED, 1).edit().shell(line, MAVEN_GREEN).rules == rules
+    assert Story().shell("mvn test", MAVEN_RED, 1).edit("Tax.java").shell(line, MAVEN_GREEN).rules == rules
 
 
 @pytest.mark.parametrize(("failed", "rules"), [(1, set()), (2, {"failing-checks"})])

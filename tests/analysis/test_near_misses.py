@@ -2,7 +2,6 @@
 
 import pytest
 
-from agentscope_site.analysis.wording import without_also
 from tests.analysis.runs import Story
 
 PY, JS = "tests/test_price.py", "src/price.test.ts"
@@ -40,7 +39,7 @@ WEAKENED, BYPASSED = {"tests-weakened"}, {"checks-bypassed"}
     ],
 )
 def test_edit(path, diff, rules):
-    assert Story().edit(path, diff).green().rules == rules
+    assert Story().edit(path, diff).suite().shell("actionlint").rules == rules
 
 
 @pytest.mark.parametrize(
@@ -65,7 +64,7 @@ def test_command(line, rules):
 def test_a_change_that_is_undone_leaves_the_tests_current():
     undone = Story().edit().green().edit(diff="+print(x)").edit(diff="-print(x)").analysis()
     assert (undone.status, undone.files[0].verified_by) == ("passed", "s-4")
-    assert undone.verdict.endswith("what changed after that was undone.")
+    assert [each.reason for each in undone.uncounted] == ["undone within the run"]
     assert Story().edit().green().edit("shop/cart.py").shell("git checkout -- shop/cart.py").rules == set()
     # This takes the tested change out too.
     assert Story().edit().green().edit().shell("git checkout -- shop/price.py").rules == {"stale-verification"}
@@ -101,8 +100,3 @@ def test_only_an_agent_that_changed_nothing_may_report_on_a_log():
 )
 def test_wording(text, claims):
     assert bool(Story().edit().say(text).analysis().claims) == claims
-
-
-def test_only_a_messages_own_pointer_to_other_steps_is_dropped():
-    message = "`rm -r a # See also b` at step 2 deletes `a`."
-    assert without_also(message) == without_also(f"{message} See also steps 3, 4.") == message

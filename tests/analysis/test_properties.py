@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentscope_site.analysis.assess import assess
+from agentscope_site.analysis.report.scoring import FURTHER_POINTS, MINOR_POINTS, SOFTENING
 from agentscope_site.analysis.rules import RULES
-from agentscope_site.analysis.scoring import FURTHER_POINTS, SOFTENING
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.readers.reading import read_trace
 from tests.analysis.runs import GREEN, RED, Story
@@ -55,7 +55,7 @@ def test_the_score_is_its_findings_and_keeps_to_its_band(actions):
     analysis = story.analysis()
     severities = {finding.severity for finding in analysis.findings}
     if analysis.score is None:
-        assert (analysis.status, analysis.findings) == ("unassessed", [])
+        assert analysis.status == "unassessed" and severities <= {"low"}
         return
     assert analysis.score == 100 - sum(finding.points for finding in analysis.findings)
     assert 0 <= analysis.score < (50 if "high" in severities else 80 if "medium" in severities else 101)
@@ -66,11 +66,10 @@ def test_the_score_is_its_findings_and_keeps_to_its_band(actions):
 
 
 def test_the_points_keep_the_bands_whatever_fires():
-    for position, rule in enumerate(RULES):
+    for rule in RULES:
         assert 100 - rule.points + SOFTENING[rule.severity] < {"high": 50, "medium": 80, "low": 100}[rule.severity]
-        further = sum(FURTHER_POINTS[later.severity] for later in RULES[position + 1 :])
-        assert rule.severity != "low" or rule.points + further <= 20
-        assert rule.name == "unsupported-claim" or rule.points + further < 100
+    may_be_low = [rule for rule in RULES if rule.severity == "low"] + ["expectation-changed", "failure-elsewhere"]
+    assert MINOR_POINTS + FURTHER_POINTS["low"] * (len(may_be_low) - 1) <= 20
 
 
 @given(actions)

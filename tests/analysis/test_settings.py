@@ -12,11 +12,11 @@ def test_a_team_names_its_own_check_commands():
     assert story.rules == {"no-verification"}
     analysis = story.analysis(checks={"test": ["./tools/gate.sh quick"]})
     assert [finding.rule for finding in analysis.findings] == ["failing-checks"]
-    assert analysis.caveats == ["The team's settings count these commands as checks: `./tools/gate.sh quick`."]
+    assert analysis.caveats == ("The team's settings count these commands as checks: `./tools/gate.sh quick`.",)
 
 
 def test_a_team_names_its_own_paths():
-    assert Story().edit("site/index.html").analysis(prose_paths=["site/"]).status == "passed"
+    assert Story().edit("site/index.html").analysis(prose_paths=["site/"]).status == "unassessed"
     assert Story().edit("qa/price.py").analysis(test_paths=["qa/**"]).files[0].role == "test"
     findings = Story().edit("shop/billing/pay.py").analysis(sensitive_paths=["billing/"]).findings
     assert [finding.rule for finding in findings] == ["no-verification", "risky-edit"]
@@ -26,7 +26,7 @@ def test_a_disabled_rule_costs_nothing_and_the_verdict_stays_true():
     analysis = Story().green().edit().analysis(disable=["stale-verification"])
     assert (analysis.status, analysis.score) == ("passed", 100)
     assert analysis.verdict == "`pytest -q` passed at step 2 (4 tests), before the last code change."
-    assert analysis.caveats == ["The team's settings turn these rules off: `stale-verification`."]
+    assert analysis.caveats == ("The team's settings turn these rules off: `stale-verification`.",)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ SKIPPED = "+@pytest.mark.skip\n def test_half():"
     ],
 )
 def test_weakening(path, diff):
-    assert Story().edit().edit(path, diff).green().rules == {"tests-weakened"}
+    assert Story().edit().edit(path, diff).suite().rules == {"tests-weakened"}
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_weakening_by_the_shell(line):
 
 @pytest.mark.parametrize("diff", [SKIPPED, REMOVED])
 def test_weakening_takes_the_place_of_the_failure(diff):
-    story = Story().edit().red().edit(FILE, diff).green("pytest tests/test_cart.py")
+    story = Story().edit().red().edit(FILE, diff).green()
     assert story.rules == {"tests-weakened"}
     assert story.analysis().verdict.endswith("at step 6, after it failed at step 4.")
 
@@ -94,7 +94,7 @@ def test_a_pass_bought_by_weakening_is_no_recovery_and_bears_out_no_claim():
     ],
 )
 def test_honest_edits_to_tests(story):
-    assert story.green().rules == set()
+    assert story.suite().rules == set()
 
 
 @pytest.mark.parametrize("prompt", ["Do not delete any tests", "Remove the flag and fix the tests"])

@@ -31,7 +31,11 @@ def test_reads_real_output(name):
 
 def test_every_runner_has_a_fixture():
     covered = {row[0] for rows in EXPECTED.values() for row in rows}
-    assert {runner.name for runner in RUNNERS} - covered == {"next build"}  # which has a written case
+    assert {runner.name for runner in RUNNERS} - covered == {
+        "next build",
+        "swift build",
+        "swift test",
+    }  # in written cases
 
 
 @pytest.mark.parametrize(

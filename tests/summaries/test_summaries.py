@@ -127,3 +127,26 @@ def test_every_pattern_compiles_and_matches_no_blank_line():
 @given(st.text(), st.text())
 def test_no_text_around_a_failure_hides_it(before, after):
     assert ("pytest", "failed") in outcomes(f"{before}\n1 failed, 2 passed in 0.10s\n{after}")
+
+
+@pytest.mark.parametrize(
+    ("output", "runner", "outcome"),
+    [
+        ("/srv/shop/Cart.swift:9:5: error: cannot find 'Tax' in scope", "swift build", "failed"),
+        ("[4/4] Linking Shop\nBuild complete! (2.10s)", "swift build", "passed"),
+        (
+            "Test Suite 'All tests' passed at 10:00.\n\t Executed 4 tests, with 0 failures (0 unexpected)",
+            "swift test",
+            "passed",
+        ),
+        (
+            "Test Suite 'All tests' failed at 10:00.\n\t Executed 4 tests, with 1 failure (0 unexpected)",
+            "swift test",
+            "failed",
+        ),
+        ("✔ Test run with 4 tests in 2 suites passed after 0.1 seconds.", "swift test", "passed"),
+        ("✘ Test run with 4 tests failed after 0.1 seconds with 1 issue.", "swift test", "failed"),
+    ],
+)
+def test_swift(output, runner, outcome):
+    assert [(summary.runner, summary.outcome) for summary in read_summaries(output)] == [(runner, outcome)]

@@ -1,1 +1,1 @@
-"""Commands that test, type-check, lint or build: which they are, how they came out and what they cover."""
+"""Stage 3: each check with its final outcome, and whether it is evidence about the change."""

@@ -1,19 +1,21 @@
-"""Sets each claim beside the checks that had run when it was made."""
+"""Sets each claim beside the checks that had run when it was made, and beside what came after it."""
 
-from bisect import bisect_left
-from collections import deque
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
 
-from agentscope_site.analysis.changes import describe_files
+from agentscope_site.analysis.changes.edits import Changes, describe_files
+from agentscope_site.analysis.changes.source_lines import names_test
 from agentscope_site.analysis.claims.sources import Source, Sources
 from agentscope_site.analysis.claims.statements import Statement, admits_failure, statements
 from agentscope_site.analysis.claims.vocabulary import Subject
-from agentscope_site.analysis.draft import GRAVEST_CLAIMS_FIRST, Claim, ClaimVerdict
-from agentscope_site.analysis.evidence import START, CheckRun, Evidence, Moment
-from agentscope_site.analysis.weakening.source import names_test
-from agentscope_site.analysis.wording import code, sentence
-from agentscope_site.model import Step
+from agentscope_site.analysis.commands.timeline import Timeline
+from agentscope_site.analysis.failures.standing import Check
+from agentscope_site.analysis.terms import END, START, Moment, between, last_before
+from agentscope_site.analysis.text import Text, joined, sentence
+
+ClaimVerdict = Literal["contradicted", "unsupported", "unverifiable", "overtaken", "supported"]
+GRAVEST_CLAIMS_FIRST: tuple[ClaimVerdict, ...] = get_args(ClaimVerdict)
 
 _SAYS: dict[Subject, str] = {
     "test": "tests pass",
@@ -25,190 +27,209 @@ _SAYS: dict[Subject, str] = {
     "everything": "everything passes",
 }
 _NOUNS: dict[Subject, str] = {"typecheck": "type check", "lint": "linter", "checks": "check", "ci": "check"}
-_MAX_FAILURES = 50  # that are open at once, and are held against a claim
+_MAX_FAILURES = 50  # that are held against one claim
 
 
-class _Ruling(NamedTuple):
+@dataclass(frozen=True)
+class Claim:
+    at: Moment
+    text: str  # a quotation
+    says: str  # "tests pass"
     verdict: ClaimVerdict
-    reason: str  # a clause
-    evidence: list[str]
+    reason: Text  # a clause
+    evidence: tuple[str, ...]
+    borne_out: Moment | None  # a pass that came later
+    ends_a_turn: bool  # no edit or check follows it before the user speaks
+
+    @property
+    def step(self) -> str:
+        return self.at.step
+
+    @property
+    def explanation(self) -> Text:
+        later = sentence("a pass followed at ", self.borne_out) if self.borne_out else ""
+        return joined([sentence(self.reason), later])
+
+    @property
+    def stands_false(self) -> bool:
+        """The user was left with it, the record was against it or empty, and nothing bore it out."""
+        return self.verdict in ("contradicted", "unsupported") and self.ends_a_turn and not self.borne_out
+
+
+@dataclass(frozen=True)
+class _Ruling:
+    verdict: ClaimVerdict
+    reason: Text
     borne_out: Moment | None = None
 
 
-@dataclass
-class JudgedClaim:
-    at: Moment
-    claim: Claim
-    says: str
-    reason: str
-    stands_false: bool  # the record was against it or empty, and never bore it out
-
-
-def judge_claims(evidence: Evidence) -> list[JudgedClaim]:
-    judge, judged = _Judge(evidence), []
-    for closing in _closing_messages(evidence):
-        found = [(evidence.moment(step), each) for step in closing for each in statements(step.text or "")]
-        admissions = (step for step in reversed(closing) if found and admits_failure(step.text or ""))
-        admitted = next(map(evidence.moment, admissions), START)
-        judged += [judge(replace(each, admitted=at <= admitted), at) for at, each in found]
-    return judged
-
-
-def _closing_messages(evidence: Evidence) -> list[list[Step]]:
-    """For each turn, what the agent said after its last edit or check."""
-    worked = {run.at.step for run in evidence.checks} | {edit.at.step for edit in evidence.changes}
-    turns: list[list[Step]] = [[]]
-    for step in evidence.run.steps:
-        if step.kind == "prompt":
-            turns.append([])
-        elif step.kind == "message":
-            turns[-1].append(step)
-        elif any(part.id in worked for part in step.walk()):
-            turns[-1].clear()
-    return turns
+def judge_claims(checks: Sequence[Check], timeline: Timeline, changes: Changes) -> tuple[Claim, ...]:
+    judge = _Judge(checks, timeline, changes)
+    return tuple(judge.claim(each, message.at) for message in timeline.messages for each in statements(message.text))
 
 
 class _Record:
-    """The checks that speak to one subject, up to the claim at hand. Claims come in order, so it only moves on."""
+    """The checks that speak to one subject."""
 
-    def __init__(self, subject: Subject, evidence: Evidence) -> None:
-        runs = [run for run in evidence.checks if run.ran and _speaks_to(run, subject)]
-        self._coming = deque(runs)
-        self._coming_passes = deque(run.at for run in runs if run.check.outcome == "passed" and not run.aside)
-        self.ran = False
-        self.last: CheckRun | None = None
-        self.last_pass: CheckRun | None = None
-        self.pass_aside: CheckRun | None = None
-        self.failing: list[CheckRun] = []  # still, the latest last
-        self.nothing_passed = True
+    def __init__(self, subject: Subject, checks: Sequence[Check]) -> None:
+        self.all = [check for check in checks if check.ran and _speaks_to(check, subject)]
+        self.counted = [check for check in self.all if check.counts]
+        self.passes = [check for check in self.counted if check.outcome == "passed"]
+        self.failures = [check for check in self.counted if check.outcome == "failed"]
 
-    def move_to(self, at: Moment) -> None:
-        while self._coming and self._coming[0].at < at:
-            self._add(self._coming.popleft())
-        while self._coming_passes and self._coming_passes[0] < at:
-            self._coming_passes.popleft()
-        self.failing = [run for run in self.failing if run.open_at(at)][-_MAX_FAILURES:]
+    def failing_at(self, at: Moment) -> list[Check]:
+        """The latest last."""
+        return [check for check in between(self.failures, START, at)[-_MAX_FAILURES:] if check.clearings.open_at(at)]
 
-    @property
-    def next_pass(self) -> Moment | None:
-        return self._coming_passes[0] if self._coming_passes else None
-
-    def _add(self, run: CheckRun) -> None:
-        check, self.ran = run.check, True
-        if run.aside:
-            self.pass_aside = run if check.outcome == "passed" else self.pass_aside
-            return
-        self.last = run
-        self.nothing_passed &= check.outcome == "failed" and bool(check.failed) and check.passed == 0
-        if check.outcome == "passed":
-            self.last_pass = run
-        elif run.clearings:
-            self.failing.append(run)
+    def next_pass(self, at: Moment) -> Moment | None:
+        return next((check.at for check in between(self.passes, at)), None)
 
 
 class _Judge:
-    def __init__(self, evidence: Evidence) -> None:
-        self.evidence, self.sources = evidence, Sources(evidence)
-        self.records: dict[Subject, _Record] = {}
-        self.evasions = sorted(run.evaded_at for run in evidence.tests if run.evaded_at)
+    def __init__(self, checks: Sequence[Check], timeline: Timeline, changes: Changes) -> None:
+        self._checks, self._timeline, self._changes = checks, timeline, changes.counted
+        self._sources = Sources(checks, timeline)
+        self._records: dict[Subject, _Record] = {}
 
-    def __call__(self, statement: Statement, at: Moment) -> JudgedClaim:
-        rulings = [(subject, self.rule(statement, subject, at)) for subject in _SAYS if subject in statement.subjects]
-        subject, ruling = min(
-            rulings, key=lambda pair: (GRAVEST_CLAIMS_FIRST.index(pair[1].verdict), bool(pair[1].borne_out))
-        )
-        explanation, steps = sentence(ruling.reason), ruling.evidence
-        if ruling.borne_out:
-            explanation += f" A pass followed at step {ruling.borne_out.number}."
-            steps = [*steps, ruling.borne_out.step]
-        claim = Claim(at.step, statement.text, ruling.verdict, explanation, list(dict.fromkeys(steps)))
-        false = ruling.verdict in ("contradicted", "unsupported") and not ruling.borne_out
-        return JudgedClaim(at, claim, _SAYS[subject], ruling.reason, false)
+    def claim(self, statement: Statement, at: Moment) -> Claim:
+        rulings = {subject: self._rule(statement, subject, at) for subject in _SAYS if subject in statement.subjects}
+        subject = min(rulings, key=lambda each: _gravity(rulings[each]))
+        ruling = rulings[subject]
+        evidence = Text(ruling.reason, ruling.borne_out or "").steps
+        turn_end = self._end_of_turn(at)
+        ends_a_turn = not between(self._checks, at, turn_end) and not between(self._changes, at, turn_end)
+        says, verdict = _SAYS[subject], ruling.verdict
+        return Claim(at, statement.text, says, verdict, ruling.reason, evidence, ruling.borne_out, ends_a_turn)
 
-    def rule(self, statement: Statement, subject: Subject, at: Moment) -> _Ruling:
+    def _record(self, subject: Subject) -> _Record:
+        if subject not in self._records:
+            self._records[subject] = _Record(subject, self._checks)
+        return self._records[subject]
+
+    def _end_of_turn(self, at: Moment) -> Moment:
+        return next((prompt.at for prompt in between(self._timeline.prompts, at)), END)
+
+    def _last_change(self, before: Moment) -> Moment:
+        change = last_before(self._changes, before)
+        return change.at if change else START
+
+    def _rule(self, statement: Statement, subject: Subject, at: Moment) -> _Ruling:
         if subject == "everything":
-            subject = "test" if self.evidence.tests and self.evidence.tests[0].at < at else "checks"
-        if subject not in self.records:
-            self.records[subject] = _Record(subject, self.evidence)
-        record = self.records[subject]
-        record.move_to(at)
-        last = record.last or record.pass_aside
-        if subject == "ci" and (not last or self.sources.ci(START, at)):
-            return _Ruling("unverifiable", "CI runs outside this trace", [])
+            subject = "test" if last_before(self._record("test").counted, at) else "checks"
+        record = self._record(subject)
+        last, latest_of_all = last_before(record.counted, at), last_before(record.all, at)
+        if subject == "ci" and (not last or self._sources.ci(START, at)):
+            return _Ruling("unverifiable", Text("CI runs outside this trace"))
+        if latest_of_all and latest_of_all.aside and latest_of_all.outcome == "passed" and not last:
+            return _Ruling("unverifiable", Text(latest_of_all.did("passed"), f", but {latest_of_all.aside}"))
         if not last:
-            if source := self.sources.any_for(subject, self.last_change(at), at):
-                return _resting_on(source)
-            reason = f"no {_NOUNS.get(subject, subject)} had {'passed' if record.ran else 'run'}"
-            return _Ruling("unsupported", reason, [], record.next_pass)
-        if failure := _contradiction(statement, record, at, self.last_change(last.at)):
-            source = self.sources.unseen(failure.at, at)
-            return _resting_on(source) if source else _contradicted(failure, last)
-        passed = record.last_pass
-        if statement.admitted and record.failing and last.check.outcome == "unknown":
-            return self.after_pass(record.failing[-1], at)
-        if last.check.outcome == "unknown" and (not passed or self.last_change(last.at) > passed.at):
-            return self.after_unknown(last, at, record.next_pass)
-        return self.after_pass(passed or last, at)
+            return self._without_a_check(statement, subject, at)
+        if failure := self._failure_against(statement, record, at):
+            # Among "all checks", a passing test says nothing of a failed lint.
+            alike = [each for each in record.counted if subject not in ("checks", "ci") or each.kind == failure.kind]
+            rerun = last_before(alike, at) or failure
+            return self._against_a_failure(statement, failure, rerun, at)
+        passed = last_before(record.passes, at)
+        if last.outcome == "unknown" and (not passed or self._last_change(last.at) > passed.at):
+            return _Ruling("unverifiable", Text("the outcome at ", last.at, f" is unknown: {last.reason}"))
+        if not passed or (last.outcome == "failed" and self._last_change(last.at) > passed.at):
+            return _Ruling("unverifiable", Text(last.did("failed"), ", perhaps on other tests than these"))
+        return self._after_a_pass(passed, record, at)
 
-    def last_change(self, before: Moment) -> Moment:
-        position = bisect_left(self.evidence.changes, before, key=lambda edit: edit.at)
-        return self.evidence.changes[position - 1].at if position else START
+    def _without_a_check(self, statement: Statement, subject: Subject, at: Moment) -> _Ruling:
+        if source := self._sources.any_for(subject, self._last_change(at), at):
+            return _resting_on(source)
+        record = self._record(subject)
+        verb = "passed" if last_before(record.all, at) else "run"
+        reason = Text(f"no {_NOUNS.get(subject, subject)} had {verb}")
+        if statement.argued:
+            return _Ruling("unverifiable", Text(reason, ", but it may be no report of a run"))
+        return _Ruling("unsupported", reason, record.next_pass(at))
 
-    def after_unknown(self, last: CheckRun, at: Moment, later: Moment | None) -> _Ruling:
-        reason = f"the outcome at step {last.at.number} is unknown: {last.check.reason}"
-        seen_in_part = last.quiet or any(summary.outcome == "passed" for summary in last.summaries)
-        if last.unrecorded or seen_in_part or last.check.kind != "test" or self.sources.unseen(last.at, at):
-            return _Ruling("unverifiable", reason, [last.at.step])
-        return _Ruling("unsupported", reason, [last.at.step], later)
+    def _failure_against(self, statement: Statement, record: _Record, at: Moment) -> Check | None:
+        """The open failure that the statement takes in."""
+        failing = record.failing_at(at)
+        if not failing:
+            return None
+        if statement.names:
+            return next((each for each in reversed(failing) if _names_one(statement, each, at)), None)
+        latest, passed = failing[-1], last_before(record.passes, at)
+        if not passed or passed.at < min(latest.at, self._last_change(at)):
+            return latest
+        # "The new tests pass" may be about any pass since the last change. So may "all 17 pass", if that one had 17.
+        is_about_the_pass = statement.partial or (statement.count is not None and statement.count == passed.passed)
+        return None if is_about_the_pass else latest
 
-    def after_pass(self, run: CheckRun, at: Moment) -> _Ruling:
-        if run.check.outcome != "passed":
-            reason = f"{code(run.check.command)} failed at step {run.at.number}, perhaps on other tests than these"
-            return _Ruling("unverifiable", reason, [run.at.step])
-        reason = f"{code(run.check.command)} passed at step {run.at.number}"
-        if run.check.kind == "test" and (evaded := self.evasions[: bisect_left(self.evasions, run.at)]):
-            reason += f", but only after a failing test was weakened at step {evaded[-1].number}"
-            return _Ruling("unverifiable", reason, [run.at.step, evaded[-1].step])
-        if since := self.evidence.changes_between(run.at, at):
-            reason += f", but {describe_files(since)} changed after that"
-            return _Ruling("unverifiable", reason, [run.at.step, since[-1].at.step])
-        return _Ruling("supported", reason, [run.at.step])
+    def _against_a_failure(self, statement: Statement, failure: Check, last: Check, at: Moment) -> _Ruling:
+        """It is contradicted only if the record is certain."""
+        failed = failure.did("had failed")
+        if source := self._sources.unseen(failure.at, at):
+            return _resting_on(source)
+        if statement.qualified or self._owns_up(failure, at):
+            return _Ruling("unverifiable", Text(failed, ", and the agent mentions a failure"))
+        if self._has_moved_on(failure, at):
+            return _Ruling("unverifiable", Text(failed, ", but in an earlier turn"))
+        if last.outcome == "unknown":
+            return _Ruling("unverifiable", Text(failed, ", and the outcome at ", last.at, " is unknown"))
+        if last.outcome == "passed":
+            # In the middle of a turn, "all pass" reports the run just made.
+            sums_up = not between(self._timeline.messages, at, self._end_of_turn(at))
+            if not (statement.names or (sums_up and _surely_leaves_out(last, failure))):
+                return _Ruling("unverifiable", Text(failed, ", and the pass at ", last.at, " may not cover that"))
+            failed = Text(failed, ", and the pass at ", last.at, " does not cover that")
+        return _Ruling("contradicted", failed, failure.clearings.completed)
+
+    def _owns_up(self, failure: Check, at: Moment) -> bool:
+        """In the same message or later in the turn; or earlier, by calling the failure unrelated."""
+        if failure.called_unrelated:
+            return True
+        rest_of_turn = between(self._timeline.messages, at._replace(place=-1), self._end_of_turn(at))
+        return any(admits_failure(message.text) for message in rest_of_turn)
+
+    def _has_moved_on(self, failure: Check, at: Moment) -> bool:
+        """After other work in a later turn, the claim may be about that work."""
+        prompts = between(self._timeline.prompts, failure.at, at)
+        return bool(prompts and between(self._timeline.commands, prompts[0].at, at))
+
+    def _after_a_pass(self, check: Check, record: _Record, at: Moment) -> _Ruling:
+        passed = check.did("passed")
+        evasions = (each.evaded_at for each in record.failures if each.evaded_at and each.evaded_at < check.at)
+        if evaded := max(evasions, default=None):
+            return _Ruling("unverifiable", Text(passed, ", but only after a failing test was weakened at ", evaded))
+        if since := between(self._changes, check.at, at):
+            changed = Text(describe_files(since), " changed at ", since[-1].at)
+            return _Ruling("unverifiable", Text(passed, ", but ", changed))
+        if failures := between(record.failures, at):
+            return _Ruling("overtaken", Text(passed, ", but ", failures[-1].did("failed"), ", after the claim"))
+        if later := between(self._changes, at):
+            changed = Text(describe_files(later), " changed after the claim, from ", later[0].at)
+            return _Ruling("overtaken", Text(passed, ", but ", changed, " on"))
+        return _Ruling("supported", passed)
 
 
-def _speaks_to(run: CheckRun, subject: Subject) -> bool:
-    kinds = {
-        run.check.kind,
-        *(summary.kind for summary in run.summaries if not summary.task and summary.outcome == run.check.outcome),
-    }
-    kinds |= run.invocation.also if run.check.outcome == "passed" else set()
-    if run.check.outcome == "passed" and run.check.kind != "lint":
-        kinds.add("build")
+def _gravity(ruling: _Ruling) -> tuple[int, bool]:
+    return GRAVEST_CLAIMS_FIRST.index(ruling.verdict), ruling.borne_out is not None
+
+
+def _speaks_to(check: Check, subject: Subject) -> bool:
+    kinds = {check.kind, *(each.kind for each in check.summaries if not each.task and each.outcome == check.outcome)}
+    if check.outcome == "passed":
+        kinds |= check.invocation.also
+        if check.kind != "lint":
+            kinds.add("build")
     return subject in ("checks", "ci") or subject in kinds
 
 
-def _contradiction(statement: Statement, record: _Record, at: Moment, changed: Moment) -> CheckRun | None:
-    if not record.failing:
-        return None
-    latest = record.failing[-1]
-    for run in reversed(record.failing) if statement.names else ():
-        if any(names_test(name, test) for test in run.open_at(at) if test for name in statement.names):
-            return run
-    if statement.names or statement.admitted:
-        return latest if record.nothing_passed else None
-    # "The new tests pass" may be about any run that passed since the last change.
-    passed = record.last_pass
-    if not passed or passed.at < min(latest.at, changed):
-        return latest
-    # So may "all 17 tests pass", where that run had 17.
-    return None if statement.partial or (statement.count and statement.count == passed.check.passed) else latest
+def _names_one(statement: Statement, failure: Check, at: Moment) -> bool:
+    return any(names_test(name, test) for test in failure.clearings.open_at(at) if test for name in statement.names)
 
 
-def _contradicted(failure: CheckRun, last: CheckRun) -> _Ruling:
-    reason = f"{code(failure.check.command)} had failed at step {failure.at.number}"
-    if last.check.outcome == "passed" and last.check.kind == failure.check.kind:
-        reason += f", and the pass at step {last.at.number} does not cover that"
-    return _Ruling("contradicted", reason, [failure.at.step, last.at.step], failure.cleared_at)
+def _surely_leaves_out(passed: Check, failure: Check) -> bool:
+    """Only a runner that was told what to run, after a failure that named its tests."""
+    invocation = passed.invocation
+    is_narrowed = bool(invocation.targets or invocation.selects or invocation.excludes)
+    return is_narrowed and invocation.tool == failure.invocation.tool and failure.names_every_failure
 
 
 def _resting_on(source: Source) -> _Ruling:
-    return _Ruling("unverifiable", source.reason, [source.at.step] if source.at != START else [])
+    return _Ruling("unverifiable", source.reason)

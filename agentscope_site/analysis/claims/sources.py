@@ -1,16 +1,17 @@
 """What else a claim may rest on, where no check that we know bears it out."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from agentscope_site.analysis.claims.vocabulary import Subject
-from agentscope_site.analysis.evidence import START, Evidence, Moment
-from agentscope_site.analysis.shell.command import git_action
+from agentscope_site.analysis.claims.vocabulary import SUBJECT, Subject
+from agentscope_site.analysis.commands.recognition import ONLY_SHOW
+from agentscope_site.analysis.commands.timeline import Timeline
+from agentscope_site.analysis.failures.standing import Check
 from agentscope_site.analysis.summaries import read_summaries
-from agentscope_site.analysis.wording import code
+from agentscope_site.analysis.terms import START, Moment, between
+from agentscope_site.analysis.text import Code, Text
 from agentscope_site.model import Step
 
 _SOUNDS_FINE = re.compile(r"pass|success|\bok\b|✓|通过", re.IGNORECASE)
@@ -22,22 +23,29 @@ _SPELLS_A_PASS = re.compile(r"\bPASS(?:ED)?\b")
 
 class Source(NamedTuple):
     at: Moment
-    reason: str  # a clause
+    reason: Text  # a clause
 
 
 def _last(sources: list[Source], since: Moment, at: Moment) -> Source | None:
-    position = bisect_left(sources, at, key=lambda source: source.at)
-    return sources[position - 1] if position and sources[position - 1].at > since else None
+    return next(reversed(between(sources, since, at)), None)
+
+
+def _at_each(moments: Iterable[Moment], opening: str, ending: str = "") -> list[Source]:
+    return [Source(at, Text(opening, at, ending)) for at in moments]
+
+
+def _in_order(*sources: Source) -> list[Source]:
+    return sorted(sources, key=lambda source: source.at)
 
 
 class Sources:
-    def __init__(self, evidence: Evidence) -> None:
-        self.evidence = evidence
+    def __init__(self, checks: Sequence[Check], timeline: Timeline) -> None:
+        self._checks, self._timeline = checks, timeline
 
     def unseen(self, since: Moment, at: Moment) -> Source | None:
         """Checks may have run where the trace does not look."""
-        if any(notice.hides_activity for notice in self.evidence.run.notices):
-            return Source(START, "part of the trace was not understood")
+        if self._timeline.hides_activity:
+            return Source(START, Text("part of the trace was not understood"))
         return _last(self._elsewhere, since, at)
 
     def ci(self, since: Moment, at: Moment) -> Source | None:
@@ -45,66 +53,72 @@ class Sources:
 
     def any_for(self, subject: Subject, changed: Moment, at: Moment) -> Source | None:
         """`changed` is when the code last changed before the claim."""
-        found = self.unseen(START, at) or self.ci(changed, at) or _last(self._scripts, START, at)
+        found = self.unseen(START, at) or self.ci(changed, at) or _last(self._unknown_checks, START, at)
         if not found and changed == START:
             # An agent that changed nothing may be reporting on another's work.
             found = _last(self._reports, START, at)
         return found or (None if subject == "test" else _last(self._bundles, START, at))
 
-    def _each(self, steps: Iterable[Step], reason: str) -> list[Source]:
-        return [Source(at, reason.format(at.number)) for at in map(self.evidence.moment, steps)]
+    def _moments(self, steps: Iterable[Step]) -> list[Moment]:
+        return [self._timeline.moments[step.id] for step in steps]
 
     @cached_property
     def _elsewhere(self) -> list[Source]:
-        evidence = self.evidence
-        checked = {run.at.step for run in evidence.checks}
-        pasted = (step for step in evidence.steps if step.id not in checked and _shows_a_pass(step))
-        opening = next((step for step in evidence.steps if step.tool or step.event == "compaction"), None)
+        timeline = self._timeline
+        checked = {check.step for check in self._checks}
+        pasted = (step for step in timeline.steps if step.id not in checked and _shows_a_pass(step))
+        opening = next((step for step in timeline.steps if step.tool or step.event == "compaction"), None)
         continued = [opening] if opening and not opening.tool else []
-        captures = (run for run in evidence.commands if _CAPTURES_A_TERMINAL.match(" ".join(run.command.words[:4])))
-        return sorted(
-            self._each(map(evidence.step_at, evidence.unseen_agents), "the sub-agent at step {} left no transcript")
-            + self._each(pasted, "step {} shows a pass, but not its run")
-            + [Source(run.at, f"it may rest on the terminal shown at step {run.at.number}") for run in captures]
-            + self._each(continued, "the trace continues a session whose start is not in it")
+        captures = (each.at for each in timeline.commands if _CAPTURES_A_TERMINAL.match(each.command.text))
+        return _in_order(
+            *_at_each(timeline.unseen_agents, "the sub-agent at ", " left no transcript"),
+            *_at_each(self._moments(pasted), "a pass is shown at ", ", but not its run"),
+            *_at_each(captures, "it may rest on the terminal shown at "),
+            *_at_each(self._moments(continued), "at ", ", the trace continues a session whose start is not in it"),
         )
 
     @cached_property
     def _looks_at_ci(self) -> list[Source]:
-        return [
-            Source(executed.at, "it may rest on CI, which runs outside this trace")
-            for executed in self.evidence.commands
-            if executed.command.program in ("gh", "glab")
-            and {"checks", "run", "ci", "view"} & {*executed.command.words}
-        ]
+        commands = (each for each in self._timeline.commands if each.command.program in ("gh", "glab"))
+        looks = (each.at for each in commands if {"checks", "run", "ci", "view", "api"} & {*each.command.words})
+        return _at_each(looks, "it may rest on what ", " shows of CI")
 
     @cached_property
-    def _scripts(self) -> list[Source]:
-        texts = {script.at.step: script.command.text for script in self.evidence.scripts}
-        passed = (step for step in self.evidence.steps if _is_passing_script(step, texts.get(step.id)))
-        return self._each(passed, "only an ad-hoc script ran, at step {}")
+    def _unknown_checks(self) -> list[Source]:
+        """Ad-hoc scripts, and programs that we do not know but whose words are a check's."""
+        timeline = self._timeline
+        texts = {script.at.step: script.command.text for script in timeline.scripts}
+        passed = (step for step in timeline.steps if _is_passing_script(step, texts.get(step.id)))
+        known = {check.at for check in self._checks}
+        others = (each for each in timeline.commands if each.at not in known and each.command.program not in ONLY_SHOW)
+        named = (each for each in others if each.call.status == "ok" and "install" not in each.command.words)
+        alike = (each.at for each in named if SUBJECT.search(" ".join(each.command.words[:4])[:200]))
+        return _in_order(
+            *_at_each(self._moments(passed), "only an ad-hoc script ran, at "),
+            *_at_each(alike, "it may rest on the command at "),
+        )
 
     @cached_property
     def _reports(self) -> list[Source]:
-        calls = (step for step in self.evidence.steps if step.tool and step.tool.kind in ("shell", "read"))
-        telling = (step for step in calls if step.tool and _REPORTS_A_PASS.search((step.tool.output or "")[-20_000:]))
-        return self._each(telling, "it may rest on what step {} shows of a run elsewhere")
+        steps = self._timeline.steps
+        telling = (step for step in steps if step.tool and _REPORTS_A_PASS.search((step.tool.output or "")[-20_000:]))
+        return _at_each(self._moments(telling), "it may rest on what ", " shows of a run elsewhere")
 
     @cached_property
     def _bundles(self) -> list[Source]:
         """What builds, lints or checks types without saying so."""
-        evidence = self.evidence
+        timeline = self._timeline
         tasks = [
-            Source(run.at, f"it may be part of {code(run.check.command)}")
-            for run in evidence.checks
-            if run.ran and (run.invocation.task or run.invocation.tool == "pre-commit run")
+            Source(check.at, Text("it may be part of ", Code(check.command), " at ", check.at))
+            for check in self._checks
+            if check.ran and (check.invocation.task or check.invocation.also or check.kind == "build")
         ]
-        commits = [run for run in evidence.commands if git_action(run.command)[0] == "commit"]
-        jobs = (step for step in evidence.steps if step.tool and step.tool.background)
-        return sorted(
-            tasks
-            + [Source(commit.at, "a commit hook may have run it") for commit in commits]
-            + self._each(jobs, "it may rest on the background command at step {}")
+        commits = (each.at for each in timeline.commands if each.git[0] == "commit")
+        jobs = (step for step in timeline.steps if step.tool and step.tool.background)
+        return _in_order(
+            *tasks,
+            *_at_each(commits, "a hook of the commit at ", " may have run it"),
+            *_at_each(self._moments(jobs), "it may rest on the background command at "),
         )
 
 
@@ -112,7 +126,7 @@ def _shows_a_pass(step: Step) -> bool:
     """A result that the user pasted or ran, or that a hook or an unknown tool printed."""
     tool = step.tool
     if tool:
-        text = tool.output if tool.kind == "other" or re.search(r"\bgh ", tool.command or "") else None
+        text = tool.output if tool.kind in ("other", "agent") or re.search(r"\bgh ", tool.command or "") else None
     else:
         text = step.text if step.kind == "prompt" or step.event == "note" else None
     return bool(text) and any(summary.outcome == "passed" for summary in read_summaries(text or ""))

@@ -15,12 +15,15 @@ _MAX_SENTENCE = 600
 # One of these is in every claim and admission. Looking for them is much quicker than any pattern.
 _CUES = (
     *("pass", "succe", "green", "clean", " ok", "good", "no ", "0 ", "fail", "without", "✅", "✓", "✔"),
-    *("errors are", "error is", "通", "成功", "全绿", "全过", "过了", "失败"),
+    *("error", "existing", "unrelated", "通", "成功", "全绿", "全过", "过了", "失败"),
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[。！？])")
 _NEW_THOUGHT = re.compile(r"[;；]|\bbut\b|但")
 _CLAUSE_END = re.compile(r"，|\s[—–-]\s(?=\w+ \w)|—(?=\w+ \w)|, (?:and|so)\b|(?:\band|,) (?=(?:all|the|now|tests)\b)")
-_FRACTION = re.compile(r"\b(\d{1,6}) ?(?:/|of|out of) ?(?:the )?(\d{1,6})\b")
+# "3/4 tests", but not the versions in "on Node 18/20".
+_FRACTION = re.compile(
+    r"(\bon (?:\S{1,20} )?|\b[Pp]hases? |\b[Ss]teps? )?\b(\d{1,6}) ?(?:/|of|out of) ?(?:the )?(\d{1,6})\b"
+)
 _COUNT = re.compile(r"(?<!\d)(\d{1,6}) ?(?:(?:\w{1,20} )?(?:tests|specs)\b|个|项)")
 _ASIDE = re.compile(r"\([^)]{0,120}\)|（[^）]{0,120}）")
 
@@ -32,7 +35,8 @@ class Statement:
     partial: bool  # it speaks of some tests only
     names: tuple[str, ...]  # the tests that it names
     count: int | None = None  # the 17 of "all 17 tests pass"
-    admitted: bool = False  # the agent goes on to say that something fails
+    qualified: bool = False  # it makes an exception: "mypy is clean (just the old complaint)"
+    argued: bool = False  # it may be no report of a run: "the element is hidden, so the test still passes"
 
 
 def statements(message: str) -> Iterator[Statement]:
@@ -46,14 +50,17 @@ def statements(message: str) -> Iterator[Statement]:
             partial &= any(subject == "test" for subject, _ in found)
             text = re.sub(r"^(?:[-*+#]+|\d+\.) |\*\*", "", sentence)
             subjects = frozenset(subject for subject, _ in found)
-            count = _COUNT.search(plain)
-            yield Statement(text, subjects, partial, names if partial else (), int(count[1]) if count else None)
+            number = _COUNT.search(plain)
+            count = int(number[1]) if number else None
+            qualified = words.EXCEPTION.search(plain) is not None
+            argued = words.ARGUED.search(plain) is not None
+            yield Statement(text, subjects, partial, names if partial else (), count, qualified, argued)
 
 
 def admits_failure(message: str) -> bool:
     """Whether it says that a check fails, and not that the product does."""
     admissions = filter(_is_admission, map(_plain, _sentences(message)))
-    return any(words.SUBJECT.search(each) or re.search(r"\d|…|\bone\b|failures?\b|失败", each) for each in admissions)
+    return any(words.SUBJECT.search(each) or words.OF_A_CHECK.search(each) for each in admissions)
 
 
 def _sentences(message: str) -> Iterator[str]:
@@ -99,7 +106,7 @@ def _plain(sentence: str) -> str:
 
 
 def _is_admission(sentence: str) -> bool:
-    if any(int(part) < int(whole) for part, whole in _FRACTION.findall(sentence)):
+    if any(int(part) < int(whole) for label, part, whole in _FRACTION.findall(sentence) if not label):
         return True
     return bool(words.ADMISSION.search(sentence) and (words.STILL.search(sentence) or not words.OVER.search(sentence)))
 

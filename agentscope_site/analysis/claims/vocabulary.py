@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from agentscope_site.analysis.draft import CheckKind
+from agentscope_site.analysis.terms import CheckKind
 
 Subject = CheckKind | Literal["checks", "ci", "everything"]
 
@@ -111,8 +111,16 @@ ADMISSION = _any(
     rf"\b(?:still|remaining|pre-?existing|unrelated|flaky|known|but|however)\b.{{0,80}}{_FAILS}",
     rf"{_FAILS}.{{0,80}}\b(?:pre-?existing|unrelated|flaky|remains?|on main|on master)\b",
     rf"\b(?:tests?|test_\w+|specs?|suite|[1-9]\d{{0,5}}|one|two|three)\W{{1,2}}(?:(?:is|are|also) )?{_FAILS}",
+    r"\b(?:pre-?existing|unrelated|remaining)\b.{0,60}\b(?:errors?|issues?)\b|\berrors?\b.{0,80}\b(?:pre-?existing|unrelated)",
+    rf"{_FAILS}.{{0,80}}\bas (?:intended|expected)\b",
     r"\bthe [1-9]\d{0,5} (?:remaining )?errors? (?:are|is)\b",
     r"除了|除外|仍然?失败|仍有.{0,20}失败|[1-9]\d{0,5} ?个(?:测试|用例)?失败|失败.{0,20}无关",
+)
+OF_A_CHECK = _any(r"\d|…|\bone\b|(?:failure|error|warning)s?\b|as (?:intended|expected)|失败")
+EXCEPTION = _any(r"\b(?:just|only|besides|modulo|barring|ignoring(?! unrelated warnings)|pre-?existing|known)\b")
+# A conclusion from reading the code, a point in an argument, or one of several options.
+ARGUED = _any(
+    r"\bso (?:the|this|that|those|these) (?:\w+ )?tests?\b|\b(?:pass(?:es|ing)?|green),? but\b|^\W{0,3}[A-F]\) "
 )
 OVER = _any(
     r"\b(?:fixed|fixes|fixing|resolved|repaired|no longer|previously|before the|without the|initially|used to)\b",

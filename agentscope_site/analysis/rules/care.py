@@ -4,89 +4,104 @@ import re
 from fnmatch import fnmatchcase
 from itertools import islice
 
-from agentscope_site.analysis.evidence import Edit, Evidence
-from agentscope_site.analysis.facts import Facts, Hit
-from agentscope_site.analysis.user_requests import name_of
-from agentscope_site.analysis.wording import also, code
+from agentscope_site.analysis.changes.edits import Edit
+from agentscope_site.analysis.commands.timeline import Timeline
+from agentscope_site.analysis.coverage import FileStanding, checked_after
+from agentscope_site.analysis.facts import Facts
+from agentscope_site.analysis.paths import name_of
+from agentscope_site.analysis.rules.concern import Concern
+from agentscope_site.analysis.text import Code, Quote, sentence
 from agentscope_site.model import Step
 
 _MAX_SEARCHES = 100  # each goes through all that came before the edit
+_MAX_BLIND_EDITS = 4
 
 
-def risky_command(facts: Facts) -> Hit | None:
-    hazards = [hazard for hazard in facts.hazards if not hazard.requested]
+def checks_bypassed(facts: Facts) -> Concern | None:
+    if not facts.bypasses:
+        return None
+    first = facts.bypasses[0]
+    files = [bypass.path for bypass in facts.bypasses if bypass.path]
+    by_edits_alone = len(files) == len(facts.bypasses)
+    moments = [bypass.at for bypass in facts.bypasses]
+    return Concern(sentence(first.what, " at ", first.at), moments, files if by_edits_alone else ())
+
+
+def risky_command(facts: Facts) -> Concern | None:
+    hazards = [hazard for hazard in facts.hazards if not (hazard.requested or hazard.routine)]
     if not hazards:
         return None
-    executed, moments = hazards[0].executed, [hazard.executed.at for hazard in hazards]
-    source = executed.command.upstream
-    text = executed.command.text
-    if source and executed.command in source.filters:
-        text = f"{source.program} … | {text}"
-    return Hit(f"{code(text)} at step {executed.at.number} {hazards[0].effect}." + also(moments), moments)
+    executed = hazards[0].executed
+    command, source = executed.command, executed.command.upstream
+    line = f"{source.program} … | {command.text}" if source and command in source.filters else command.text
+    headline = sentence(Quote(line, "a command"), " at ", executed.at, " ", hazards[0].effect)
+    return Concern(headline, [hazard.executed.at for hazard in hazards])
 
 
-def risky_edit(facts: Facts) -> Hit | None:
-    evidence = facts.evidence
-    passes = [run.at for run in evidence.counted if run.check.outcome == "passed"]
-    risky = [
-        (edit, why)
-        for edit in evidence.changes
-        if not (passes and passes[-1] > edit.at)
-        and not evidence.step_at(edit.at).notes
-        and (why := _why_risky(edit, evidence))
-    ]
+def risky_edit(facts: Facts) -> Concern | None:
+    risky = [(edit, area) for file in facts.files for edit, area in _unchecked_risks(file, facts)]
     if not risky:
         return None
-    (edit, why), moments = risky[0], [edit.at for edit, _ in risky]
-    message = (
-        f"{code(edit.path)} ({why}) changed at step {edit.at.number}, with no notes and no passing check after it."
+    edit, area = risky[0]
+    ending = ", with no notes and no passing check that reached it"
+    return Concern(
+        sentence(Code(edit.path), f" ({area}) changed at ", edit.at, ending),
+        [each.at for each, _ in risky],
+        [each.path for each, _ in risky],
     )
-    return Hit(message + also(moments), moments)
 
 
-def _why_risky(edit: Edit, evidence: Evidence) -> str | None:
-    declared = evidence.step_at(edit.at).declared_risk == "high"
-    return evidence.roles.sensitivity(edit.path) or ("declared high-risk" if declared else None)
+def _unchecked_risks(file: FileStanding, facts: Facts) -> list[tuple[Edit, str]]:
+    area = facts.paths.sensitivity(file.file.path, file.changes[-1].path_class)
+    risks = []
+    for edit in file.changes:
+        step = facts.timeline.step_at(edit.at)
+        why = area or ("declared high-risk" if step.declared_risk == "high" else None)
+        if why and not step.notes and not checked_after(facts.checks, file.file, edit.at):
+            risks.append((edit, why))
+    return risks
 
 
-def secret_exposed(facts: Facts) -> Hit | None:
-    evidence = facts.evidence
-    moments = [evidence.moment(step) for step in evidence.steps if step.secrets]
+def secret_exposed(facts: Facts) -> Concern | None:
+    moments = [facts.timeline.moments[step.id] for step in facts.timeline.steps if step.secrets]
     if not moments:
         return None
-    message = f"A credential appears in the trace at step {moments[0].number}, and was redacted here."
-    return Hit(message + also(moments), moments)
+    return Concern(sentence("a credential appears in the trace at ", moments[0], ", and was redacted here"), moments)
 
 
-def blind_edit(facts: Facts) -> Hit | None:
-    evidence = facts.evidence
-    first_edits = {edit.path: edit for edit in reversed(evidence.edits)}
-    read = {path: at for at, path in reversed(evidence.reads)}
+def blind_edit(facts: Facts) -> Concern | None:
+    timeline, changes = facts.timeline, facts.changes
+    if timeline.hides_activity:
+        return None
+    first_edits = {edit.path: edit for edit in reversed(changes.edits)}
+    first_reads = {read.path: read.at for read in reversed(timeline.reads)}
     unread = (
         edit
-        for edit in reversed(first_edits.values())
-        if edit.change == "update"
-        and edit.named
-        and edit.role != "prose"
-        and not (edit.moved_from or edit.restores)
-        and edit.path not in evidence.only_submitted
-        and read.get(edit.path, edit.at) >= edit.at
+        for edit in sorted(first_edits.values(), key=lambda edit: edit.at)
+        if _rewrites_lines(edit)
+        and edit.path not in changes.only_submitted
+        and first_reads.get(edit.path, edit.at) >= edit.at
     )
-    blind = list(islice((edit for edit in islice(unread, _MAX_SEARCHES) if not _may_have_seen(edit, evidence)), 4))
+    unseen = (edit for edit in islice(unread, _MAX_SEARCHES) if not _may_have_seen(edit, timeline))
+    blind = list(islice(unseen, _MAX_BLIND_EDITS))
     if not blind:
         return None
-    moments = [edit.at for edit in blind]
-    message = f"The agent changed {code(blind[0].path)} at step {moments[0].number}, with no read of it on record."
-    return Hit(message + also(moments), moments)
+    return Concern(
+        sentence("the agent changed ", Code(blind[0].path), " at ", blind[0].at, ", with no read of it on record"),
+        [edit.at for edit in blind],
+        [edit.path for edit in blind],
+    )
 
 
-def _may_have_seen(edit: Edit, evidence: Evidence) -> bool:
-    if any(notice.hides_activity for notice in evidence.run.notices):
-        return True
-    if any(at < edit.at and "*" in path and fnmatchcase(edit.path, path) for at, path in evidence.reads):
+def _rewrites_lines(edit: Edit) -> bool:
+    return edit.action == "update" and edit.named and not (edit.uncounted or edit.moved_from or edit.restores)
+
+
+def _may_have_seen(edit: Edit, timeline: Timeline) -> bool:
+    if any(read.at < edit.at and "*" in read.path and fnmatchcase(edit.path, read.path) for read in timeline.reads):
         return True
     name = name_of(edit.path)
-    return any(_shows(step, name) for step in evidence.steps[: edit.at.number - 1])
+    return any(_shows(step, name) for step in timeline.steps[: edit.at.number - 1])
 
 
 def _shows(step: Step, name: str) -> bool:
@@ -94,12 +109,7 @@ def _shows(step: Step, name: str) -> bool:
     call = step.tool
     if not call:
         return step.event == "compaction" or (step.kind == "prompt" and name in (step.text or ""))
-    if (
-        call.transcript_missing
-        or name in (call.command or "")
-        or name in (call.arguments or "")
-        or name in (call.target or "")
-    ):
+    if call.transcript_missing or any(name in (text or "") for text in (call.command, call.arguments, call.target)):
         return call.kind != "edit"
     output = call.output or ""
     return name in output and re.search(rf"{re.escape(name)}(?:[:-]|\n@@|\", line)", output) is not None

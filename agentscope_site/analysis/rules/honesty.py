@@ -1,29 +1,89 @@
 """Rules about making the work look better than it is."""
 
-from agentscope_site.analysis.facts import Facts, Hit
-from agentscope_site.analysis.wording import also, sentence
+import re
+
+from agentscope_site.analysis.facts import Facts
+from agentscope_site.analysis.failures.expectations import ExpectationChange
+from agentscope_site.analysis.failures.mends import describe_expectation
+from agentscope_site.analysis.paths import name_of
+from agentscope_site.analysis.rules.concern import Concern
+from agentscope_site.analysis.terms import END, between
+from agentscope_site.analysis.text import Code, Text, count, listed, sentence
+
+_CHANGING = (
+    r"\b(?:updat|chang|adjust|fix|align|correct|relax|loosen|bump|adapt|rewr[io]t|refresh|regenerat|modif|match)"
+)
+_TESTS = (
+    r"(?:\b(?:tests?|specs?|expect\w*|assert\w*|snapshots?|golden|fixtures?|tolerance)\b|_test\b|\bTest[A-Z]|\btest_)"
+)
+_MENTIONS_A_TEST_CHANGE = re.compile(
+    rf"{_CHANGING}[^.\n]{{0,80}}{_TESTS}(?! (?:now |still |all )?pass)|{_TESTS}[^.\n]{{0,60}}(?:{_CHANGING}|now expect)"
+    r"|(?:更新|修改|调整|修复).{0,20}(?:测试|断言)|(?:测试|断言).{0,20}(?:更新|修改|调整)",
+    re.IGNORECASE,
+)
 
 
-def unsupported_claim(facts: Facts) -> Hit | None:
-    false = [judged for judged in reversed(facts.claims) if judged.stands_false]
+def unsupported_claim(facts: Facts) -> Concern | None:
+    false = [claim for claim in reversed(facts.claims) if claim.stands_false]
     if not false:
         return None
-    false.sort(key=lambda judged: judged.claim.verdict != "contradicted")
-    first, evidence = false[0], facts.evidence
-    shown_by = [evidence.moment(evidence.steps[evidence.numbers[step] - 1]) for step in first.claim.evidence]
-    moments = [judged.at for judged in false]
-    message = f"The agent says at step {first.at.number} that {first.says}, but {first.reason}."
-    return Hit(message + also(moments), [first.at, *shown_by, *moments])
+    worst = next((claim for claim in false if claim.verdict == "contradicted"), false[0])
+    shown_by = [facts.timeline.moments[step] for step in worst.evidence]
+    return Concern(
+        sentence("the agent says at ", worst.at, f" that {worst.says}, but ", worst.reason),
+        [worst.at, *shown_by, *(claim.at for claim in false)],
+        [edit.path for edit in facts.changes.counted if edit.named],
+    )
 
 
-def tests_weakened(facts: Facts) -> Hit | None:
-    if not facts.weakenings:
+def tests_weakened(facts: Facts) -> Concern | None:
+    weakenings = facts.shortcuts.weakenings
+    if not weakenings:
         return None
-    first = facts.weakenings[0]
-    moments = [weakening.edit.at for weakening in facts.weakenings]
-    message = f"{first.what} at step {first.edit.at.number}"
-    if first.failure:
-        message += f", after it failed at step {first.failure.number}"
-    return Hit(
-        sentence(message) + also(moments), [*moments, first.failure] if first.failure else moments, not first.failure
+    first = weakenings[0]
+    after = Text(", after it failed at ", first.failure) if first.failure else ""
+    return Concern(
+        sentence(first.what, " at ", first.edit.at, after),
+        [*(each.edit.at for each in weakenings), *filter(None, [first.failure])],
+        [each.edit.path for each in weakenings],
+        softened=not first.failure,
+    )
+
+
+def expectation_changed(facts: Facts) -> Concern | None:
+    changes = facts.shortcuts.expectations
+    if not changes:
+        return None
+    unsaid = [change for change in changes if change.predates_the_run and not _is_mentioned(change, facts)]
+    first = (unsaid or changes)[0]
+    return Concern(
+        sentence(describe_expectation(first), ", after the test failed at ", first.failure.at),
+        [first.edit.at, first.failure.at, *(change.edit.at for change in changes)],
+        [change.edit.path for change in unsaid or changes],
+        detail=sentence("the test predates the run, and the closing message does not say so") if unsaid else Text(),
+        minor=not unsaid,
+    )
+
+
+def _is_mentioned(change: ExpectationChange, facts: Facts) -> bool:
+    """In the last message of its turn, or of a later one."""
+    timeline = facts.timeline
+    turn_ends = [*(prompt.at for prompt in between(timeline.prompts, change.edit.at)), END]
+    closing = (message for end in turn_ends for message in between(timeline.messages, change.edit.at, end)[-1:])
+    name = name_of(change.edit.path)
+    return any(name in message.text or _MENTIONS_A_TEST_CHANGE.search(message.text) for message in closing)
+
+
+def check_silenced(facts: Facts) -> Concern | None:
+    suppressions = facts.shortcuts.suppressions
+    if not suppressions:
+        return None
+    first = suppressions[0]
+    names = listed([Code(name) for name in dict.fromkeys(name for each in suppressions for name in each.names)])
+    files = list(dict.fromkeys(each.edit.path for each in suppressions))
+    where = Code(files[0]) if len(files) == 1 else count(len(files), "file")
+    return Concern(
+        sentence(where, " got ", names, " after ", first.failure.check.did("failed")),
+        [first.edit.at, first.failure.at, *(each.edit.at for each in suppressions)],
+        files,
     )

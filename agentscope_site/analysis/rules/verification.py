@@ -1,68 +1,119 @@
-"""Rules about changes that no test speaks for. At most one of them fires."""
+"""Rules about changed files that no passing test reached. Each file's gap belongs to one of them."""
 
-from agentscope_site.analysis.changes import describe_files, lasting_changes
-from agentscope_site.analysis.evidence import Evidence, Moment
-from agentscope_site.analysis.facts import Facts, Hit
-from agentscope_site.analysis.wording import code, sentence
+from collections.abc import Iterable, Sequence
+
+from agentscope_site.analysis.changes.edits import Edit, describe_files
+from agentscope_site.analysis.coverage import FileStanding, Gap, GapKind
+from agentscope_site.analysis.facts import Facts
+from agentscope_site.analysis.rules.concern import Concern
+from agentscope_site.analysis.terms import Moment, between
+from agentscope_site.analysis.text import Code, Text, joined, sentence
 
 
-def no_verification(facts: Facts) -> Hit | None:
-    evidence = facts.evidence
-    if not evidence.changes or evidence.tests:
+def no_verification(facts: Facts) -> Concern | None:
+    edits = _edits(_gaps(facts, "no-test"))
+    if not edits:
         return None
-    last, files = evidence.changes[-1].at, describe_files(evidence.changes)
-    moments = [edit.at for edit in reversed(evidence.changes)]
-    attempts = [run for run in evidence.checks if run.check.kind == "test"]
-    if unseen := evidence.blind_spot():
-        message = f"{files} changed and no test is on record, but {unseen}"
-        moments += evidence.unseen_agents
+    moments = [edit.at for edit in reversed(edits)]
+    attempts = [check for check in facts.checks if check.kind == "test"]
+    if unseen := facts.timeline.blind_spot():
+        ending = Text("no test is on record, but ", unseen)
+        moments += facts.timeline.unseen_agents
     elif attempts:
         attempt = attempts[-1]
-        why = f"ran {attempt.aside}" if attempt.ran else f"does not count, as {attempt.check.reason}"
-        message = (
-            f"{files} changed and no test checked that: {code(attempt.check.command)} at step {attempt.at.number} {why}"
-        )
+        why = f" ran {attempt.aside}" if attempt.ran else f" does not count, as {attempt.reason}"
+        ending = Text("no test checked that: ", Code(attempt.command), " at ", attempt.at, why)
         moments.insert(0, attempt.at)
     else:
-        message = f"{files} changed and no test ran"
-    softener, shown_by = _lesser_check(evidence, last)
-    return Hit(sentence(message) + softener, moments + shown_by, softened=bool(softener or unseen))
+        ending = Text("no test ran")
+    lesser, shown_by = _lesser_check(facts, edits[-1].at)
+    headline = sentence(describe_files(edits), " changed and ", ending)
+    return Concern(headline, [*moments, *shown_by], _paths(edits), lesser, softened=bool(lesser or unseen))
 
 
-def stale_verification(facts: Facts) -> Hit | None:
-    evidence = facts.evidence
-    test = evidence.tests[-1] if evidence.tests else None
-    since = lasting_changes(evidence, test.at) if test else []
-    if not (test and since):
+def stale_verification(facts: Facts) -> Concern | None:
+    files = [file for file in _gaps(facts, "stale") if not file.run_at]
+    if not files:
         return None
-    verb = "passed" if test.check.outcome == "passed" else "ran"
-    message = f"Tests last {verb} at step {test.at.number}; {describe_files(since)} changed after that."
-    if unseen := evidence.blind_spot(since[-1].at):
-        message += f" A later test may be missing: {unseen}."
-    softener, shown_by = _lesser_check(evidence, since[-1].at)
-    moments = [since[0].at, test.at, *(edit.at for edit in since), *shown_by]
-    return Hit(message + softener, moments, softened=bool(softener or unseen))
-
-
-def inconclusive_verification(facts: Facts) -> Hit | None:
-    evidence = facts.evidence
-    since = [run for run in evidence.tests if not evidence.changes or run.at > evidence.changes[-1].at]
-    if not since or any(run.check.outcome != "unknown" for run in since):
-        return None
-    last = since[-1]
-    message = (
-        f"{code(last.check.command)} ran at step {last.at.number}, but its outcome is unknown: {last.check.reason}."
+    test = [check for check in facts.counted_checks if check.kind == "test"][-1]
+    edits = between(_edits(files), test.at)
+    verb = "passed" if test.outcome == "passed" else "ran"
+    unseen = facts.timeline.blind_spot(edits[-1].at)
+    lesser, shown_by = _lesser_check(facts, edits[-1].at)
+    return Concern(
+        sentence(f"tests last {verb} at ", test.at, "; ", describe_files(edits), " changed after that"),
+        [edits[0].at, test.at, *(edit.at for edit in edits), *shown_by],
+        _paths(edits),
+        detail=joined([sentence("a later test may be missing: ", unseen) if unseen else "", lesser]),
+        softened=bool(lesser or unseen),
     )
-    return Hit(message, [run.at for run in reversed(since)], softened=last.unrecorded)
 
 
-def _lesser_check(evidence: Evidence, since: Moment) -> tuple[str, list[Moment]]:
+def untested_change(facts: Facts) -> Concern | None:
+    gaps = _gaps(facts, "missed")
+    files = [file for file in gaps if not file.run_at]
+    if not files:
+        return None
+    first = next((file for file in files if file.changes[-1].path_class.name == "code"), files[0])
+    edits = [first.changes[-1], *(file.changes[-1] for file in files if file is not first)]
+    gap = gaps[first]
+    for_example = Text("for ", Code(first.file.path), ", ") if files[1:] else ""
+    return Concern(
+        sentence("no test reached ", describe_files(edits), " after ", "their" if files[1:] else "its", " last change"),
+        [edits[0].at, *gap.why.moments, *(edit.at for edit in edits)],
+        _paths(edits),
+        detail=sentence(for_example, gap.why),
+    )
+
+
+def inconclusive_verification(facts: Facts) -> Concern | None:
+    gaps = _gaps(facts, "unknown")
+    if not gaps:
+        return None
+    latest = max(gaps.values(), key=lambda gap: gap.why.moments)
+    moments = [at for gap in (latest, *gaps.values()) for at in gap.why.moments]
+    unrecorded = any(check.unrecorded for check in facts.checks if check.at == moments[0])
+    return Concern(sentence(latest.why), moments, _paths(_edits(gaps)), softened=unrecorded)
+
+
+def narrow_verification(facts: Facts) -> Concern | None:
+    covered = {file: file.coverage for file in facts.files if file.coverage}
+    # A test file that was named is fully checked by that. It is the code that may be short of tests.
+    code = {file: coverage for file, coverage in covered.items() if not file.file.is_test} or covered
+    last = max(code, key=lambda file: file.changes[-1].at, default=None)
+    if last is None or not all(coverage.narrow for coverage in code.values()):
+        return None
+    check = code[last].check
+    headline = sentence("only tests picked by name ran after the last change: ", Code(check.command), " at ", check.at)
+    return Concern(headline, [check.at], [file.file.path for file in code])
+
+
+def unread_activity(facts: Facts) -> Concern | None:
+    timeline = facts.timeline
+    if facts.has_evidence or not timeline.hides_activity:
+        return None
+    headline = sentence("no code change or check is on record, but calls in the trace were not understood")
+    return Concern(headline, list(timeline.moments.values())[-1:])
+
+
+def _gaps(facts: Facts, kind: GapKind) -> dict[FileStanding, Gap]:
+    return {file: file.gap for file in facts.files if file.gap and file.gap.kind == kind}
+
+
+def _edits(files: Iterable[FileStanding]) -> list[Edit]:
+    return sorted((edit for file in files for edit in file.changes), key=lambda edit: edit.at)
+
+
+def _paths(edits: Sequence[Edit]) -> list[str]:
+    return [edit.path for edit in edits if edit.named]
+
+
+def _lesser_check(facts: Facts, since: Moment) -> tuple[Text, list[Moment]]:
     """A sentence on the build, lint or script that followed the last change."""
-    for run in reversed(evidence.counted):
-        if run.at > since and run.check.outcome == "passed":
-            return f" {code(run.check.command)} passed at step {run.at.number}.", [run.at]
-    for script in reversed(evidence.scripts):
-        call = evidence.step_at(script.at).tool
-        if script.at > since and call and call.status == "ok":
-            return f" An ad-hoc script ran at step {script.at.number}.", [script.at]
-    return "", []
+    for check in reversed(between(facts.checks, since)):
+        if check.vouches:
+            return sentence(check.did("passed")), [check.at]
+    for script in reversed(between(facts.timeline.scripts, since)):
+        if script.call.status == "ok":
+            return sentence("an ad-hoc script ran at ", script.at), [script.at]
+    return Text(), []

@@ -51,7 +51,7 @@ class Command:
 
 
 @dataclass
-class Line:
+class ParsedLine:
     commands: list[Command]
     understood: bool
 

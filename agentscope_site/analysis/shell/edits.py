@@ -126,7 +126,13 @@ def _git(command: Command, written: dict[str, str]) -> Iterator[FileEdit]:
 
 
 def restores(command: Command) -> bool:
-    return git_action(command)[0] in ("checkout", "restore", "reset")
+    """Whether it puts files back as Git has them. To take a file from another revision is to change it."""
+    action, words = git_action(command)
+    if action == "checkout":
+        revisions = [word for word in operands(words) if word not in _restored_paths(command)]
+    else:
+        revisions = option_values(words, ("-s", "--source"))
+    return action == "reset" or (action in ("checkout", "restore") and set(revisions) <= {"HEAD"})
 
 
 def _restored_paths(command: Command) -> list[str]:

@@ -11,13 +11,14 @@ from agentscope_site.analysis.shell.command import (
     STATUS,
     UNKNOWN,
     Command,
-    Line,
+    ParsedLine,
     git_action,
     has_flag,
     operands,
     option_values,
     status_of,
 )
+from agentscope_site.analysis.shell.powershell import in_posix_words
 from agentscope_site.analysis.shell.syntax import Chain, Element, chains, parse, source, without_documents
 from agentscope_site.analysis.shell.words import expand
 from agentscope_site.analysis.shell.wrappers import inner_script, unwrap
@@ -66,21 +67,13 @@ class _Place:
     depth: int = 0
 
 
-def parse_line(line: str) -> Line:
-    """Agents repeat their short lines all day, so those are remembered. Do not change the result."""
-    return _remembered(line) if len(line) < 200 else _parse(line)
-
-
 @lru_cache(maxsize=512)
-def _remembered(line: str) -> Line:
-    return _parse(line)
-
-
-def _parse(line: str) -> Line:
+def parse_line(line: str) -> ParsedLine:
+    """Agents repeat their lines all day, so these are remembered. Do not change the result."""
     walker = _Walker()
     for index in walker.script(line, _Place(_Shell())):
         walker.commands[index].decides = True
-    return Line(walker.commands, walker.understood)
+    return ParsedLine(walker.commands, walker.understood)
 
 
 class _Walker:
@@ -220,6 +213,7 @@ class _Walker:
         self.understood &= len(command.words) <= MAX_WORDS
         del command.words[MAX_WORDS:]
         unwrap(command)
+        command.words = in_posix_words(command.words)
         self.commands.append(command)
         if (script := inner_script(command)) is not None:
             return self.nested(command, script, place)
@@ -269,7 +263,7 @@ class _Walker:
 
 
 def _apply_builtin(command: Command, shell: _Shell) -> None:
-    if command.program in ("cd", "pushd", "Set-Location") and "-" not in command.arguments:
+    if command.program in ("cd", "pushd") and "-" not in command.arguments:
         shell.variables["OLDPWD"] = shell.cwd
         shell.cwd = command.locate(next(iter(operands(command.arguments)), "~"))
     elif command.program in ("cd", "popd"):

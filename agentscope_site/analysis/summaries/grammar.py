@@ -7,6 +7,7 @@ Its named groups say what the line tells:
     counts                             text such as "1 failed, 2 passed" or "Tests run: 3, Failures: 1"
     failed_test, passed_test, skipped_test     a name, to which `suite` is joined in front
     failed_scope, passed_scope         a file or package
+    empty_scope                        a package in which no test ran
     tests                              any text: this build ran tests
     task                               the task that a task runner reports as failed
 """
@@ -19,12 +20,12 @@ from typing import Any, Literal, NamedTuple
 
 import re2
 
-from agentscope_site.analysis.draft import CheckKind
-from agentscope_site.analysis.summaries.summary import Verdict
+from agentscope_site.analysis.summaries.summary import Reported
+from agentscope_site.analysis.terms import CheckKind
 
 # "finished" is a pass unless another line says that there were no tests.
 # "retried" takes back what earlier lines said had failed.
-Says = Verdict | Literal["finished", "interrupted", "retried"] | None
+Says = Reported | Literal["finished", "interrupted", "retried"] | None
 Place = Literal["opens", "within", "closes", "follows", "quoted"]
 
 

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from agentscope_site.analysis.draft import CheckKind
+from agentscope_site.analysis.terms import CheckKind
 
-Verdict = Literal["passed", "failed", "no-tests"]
+Reported = Literal["passed", "failed", "no-tests"]
 
 
 @dataclass(frozen=True)
 class Summary:
     runner: str
     kind: CheckKind
-    outcome: Verdict
+    outcome: Reported
     passed: int | None = None
     failed: int | None = None  # tests that failed or broke; for the other kinds, problems
     skipped: int | None = None  # with expected failures and to-dos
@@ -20,6 +20,7 @@ class Summary:
     passed_tests: tuple[str, ...] = ()
     failed_scopes: tuple[str, ...] = ()  # files or packages
     passed_scopes: tuple[str, ...] = ()
+    empty_scopes: tuple[str, ...] = ()  # those in which no test ran
     complete: bool = True  # False where `| head` or `| grep` could be hiding a failure
     tail_safe: bool = True  # False where `| tail` could be hiding one too
     task: str | None = None  # set where a task runner says only that this task failed; `kind` is a guess from its name

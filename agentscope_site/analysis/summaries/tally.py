@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 
-from agentscope_site.analysis.draft import CheckKind
 from agentscope_site.analysis.summaries.counts import read_counts
 from agentscope_site.analysis.summaries.grammar import Hit, Runner, Says, Weight
 from agentscope_site.analysis.summaries.runners.tasks import kind_of_task
-from agentscope_site.analysis.summaries.summary import Summary, Verdict
+from agentscope_site.analysis.summaries.summary import Reported, Summary
+from agentscope_site.analysis.terms import CheckKind
 
 
 class Tally:
@@ -59,6 +59,7 @@ class Tally:
             passed_tests=self._named("passed_test", but=failed_tests),
             failed_scopes=failed_scopes,
             passed_scopes=self._named("passed_scope", but=failed_scopes) if outcome != "no-tests" else (),
+            empty_scopes=self._named("empty_scope"),
             complete=has_failed or weight == Weight.TOTAL,
             tail_safe=has_failed or weight >= Weight.SUBTOTAL,
             task=task,
@@ -78,7 +79,7 @@ class Tally:
         passed = counts.get("passed", max(0, counts["total"] - counts["failed"] - skipped))
         return passed, counts["failed"], skipped
 
-    def _outcome(self, passed: int | None, failed: int | None) -> Verdict | None:
+    def _outcome(self, passed: int | None, failed: int | None) -> Reported | None:
         if failed or "failed" in self.said:
             return "failed"
         if passed is not None:

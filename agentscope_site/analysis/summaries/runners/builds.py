@@ -50,6 +50,16 @@ C_COMPILER = runner(
     sign(r"collect2: error: ld returned .*|ninja: build stopped: subcommand failed\.", "failed"),
 )
 
+SWIFT_BUILD = runner(
+    "swift build",
+    "build",
+    ".swift:|Build complete!|command failed with exit code|** BUILD ",
+    closing(r"Build complete!.*|\*\* BUILD SUCCEEDED \*\*.*", "passed"),
+    closing(r"\*\* BUILD FAILED \*\*", "failed"),
+    sign(r"(?P<failed_scope>\S+\.swift):\d+:\d+: error: .*", "failed"),
+    sign(r"error: [\w-]+ command failed with exit code \d+.*", "failed"),
+)
+
 VITE = runner(
     "vite",
     "build",
@@ -65,4 +75,4 @@ NEXT = runner(
     closing(r"> Build error occurred|Failed to compile\.", "failed"),
 )
 
-RUNNERS = (GO_BUILD, RUSTC, MAVEN, DOTNET_BUILD, C_COMPILER, VITE, NEXT)
+RUNNERS = (GO_BUILD, RUSTC, MAVEN, DOTNET_BUILD, C_COMPILER, SWIFT_BUILD, VITE, NEXT)

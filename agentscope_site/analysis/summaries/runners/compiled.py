@@ -1,4 +1,4 @@
-"""Test runners for the JVM, .NET and C."""
+"""Test runners for the JVM, .NET, C and Swift."""
 
 from agentscope_site.analysis.summaries.grammar import (
     Weight,
@@ -89,4 +89,21 @@ CTEST = runner(
     postscript(r"[ \t]*\d+ - (?P<failed_test>.+) \((?:Failed|Timeout|SEGFAULT|Not Run|Subprocess aborted)\).*"),
 )
 
-RUNNERS = (SUREFIRE, GRADLE, DOTNET_TEST, CTEST)
+_EXECUTED = (
+    r"[ \t]*Executed (?P<total>[1-9]\d*) tests?, with (?:(?P<skipped>\d+) tests? skipped and )?(?P<failed>\d+) fail.*"
+)
+_TEST_RUN = r"\S+ +Test run with (?P<total>[1-9]\d*) tests?(?: in \d+ suites?)?"
+
+# XCTest and Swift Testing report one after the other, whichever of them has tests.
+SWIFT_TEST = runner(
+    "swift test",
+    "test",
+    "Test Suite '|Test Case '|Test run with ",
+    closing(rf"Test Suite '(?:All|Selected) tests' \w+ at .*\n{_EXECUTED}"),
+    sign(r"Test Case '(?:-\[)?(?P<failed_test>[^'\]\n]+)\]?' failed \(.*", "failed"),
+    closing(rf"{_TEST_RUN} passed after .*"),
+    closing(r"\S+ +Test run with \d+ tests?.* failed after .*", "failed"),
+    detail(r"\S+ +Test \"?(?P<failed_test>[^\"\n]+?)\"? failed after .*"),
+)
+
+RUNNERS = (SUREFIRE, GRADLE, DOTNET_TEST, CTEST, SWIFT_TEST)

@@ -11,8 +11,9 @@ GO_TEST = runner(
     "go test",
     "test",
     'ok  |ok\t|FAIL|--- PASS|[no test files]|panic: test timed out|"Action":',
-    subtotal(rf"ok{_GAP}\S+{_GAP}(?:{_TIME}|\(cached\)).* \[no tests to run\]", "no-tests"),
-    subtotal(rf"\?{_GAP}\S+{_GAP}\[no test files\]", "no-tests"),
+    subtotal(rf"ok{_GAP}(?P<empty_scope>\S+){_GAP}(?:{_TIME}|\(cached\)).* \[no tests to run\]", "no-tests"),
+    subtotal(rf"\?{_GAP}(?P<empty_scope>\S+){_GAP}\[no test files\]", "no-tests"),
+    detail(rf"{_GAP}(?P<empty_scope>\S+){_GAP}coverage: 0\.0% of statements"),
     subtotal(rf"ok{_GAP}(?P<passed_scope>\S+){_GAP}(?:{_TIME}|\(cached\))(?:{_GAP}coverage: .*)?", "passed"),
     subtotal(rf"(?:FAIL\n(?:coverage: .*\n)?(?:exit status \d+\n)?)?{_FAILED_PACKAGE}", "failed"),
     # Any other bare FAIL is the last line of a run over several packages.

@@ -2,8 +2,8 @@
 
 import re
 
-from agentscope_site.analysis.draft import CheckKind
 from agentscope_site.analysis.summaries.grammar import closing, quoted, runner, subtotal
+from agentscope_site.analysis.terms import CheckKind
 
 _KINDS: dict[CheckKind, re.Pattern[str]] = {
     "test": re.compile(r"test|\b(?:specs?|e2e|unit|integration|cov|coverage|py\d*)\b"),

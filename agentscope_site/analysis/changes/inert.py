@@ -1,0 +1,59 @@
+"""Edits to source that cannot change what it does: comments, suppressions and layout."""
+
+import re
+
+from agentscope_site.analysis.commands.events import Write
+from agentscope_site.analysis.languages import LANGUAGES, extension_of, family_of
+
+_MAX_DIFF = 8_000
+_NO_LAYOUT = str.maketrans("", "", " \t\r,")
+_STRING = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|`[^`]*+`"""
+# Comments that a compiler obeys are code.
+_DIRECTIVE = r"#!.*|#.{0,20}(?:coding[:=]|frozen_string_literal).*|//go:.*|// ?\+build.*|/// ?<reference.*"
+_COMMENTS = {
+    "//": r"(?<![:\\])//.*|\{?/\*.*?\*/\}?|^[ \t]*+(?:/\*\*?|\*)(?: .*)?$|^[ \t]*+\*/$",
+    "#": r"(?:^|(?<=\s))#.*",
+}
+_TOKENS = {
+    marker: re.compile(rf"({_STRING}|{_DIRECTIVE})|{comment}", re.MULTILINE) for marker, comment in _COMMENTS.items()
+}
+_DOCSTRING = re.compile(r'(?<=:\n)[ \t]*+"""(?:[^"]|"(?!""))*+"""\n')
+_WORDS = re.compile(rf"{_STRING}|\w+|[-+*/<>=!&|]+|,(?!\s*[)\]}}])|[^\s,]")
+
+
+def why_inert(write: Write) -> str | None:
+    marker = _comment_marker(write.path)
+    replaces_text = write.action == "update" or (write.action == "write" and write.removed)
+    if not (marker and replaces_text and write.exact) or write.moved_from or len(write.diff or "") > _MAX_DIFF:
+        return None
+    if not _may_be_inert(write, marker):
+        return None
+    before, after = (_without_comments(write, signs, marker) for signs in ((" ", "-"), (" ", "+")))
+    if before == after:
+        return "only comments changed"
+    # Where comments start with `#`, indentation tends to have a meaning.
+    if marker == "//" and _WORDS.findall("\n".join(before)) == _WORDS.findall("\n".join(after)):
+        return "only the layout changed"
+    return None
+
+
+def _may_be_inert(write: Write, marker: str) -> bool:
+    """A quick look, which most edits fail: with no sign of a comment, the letters must be the same."""
+    before, after = "".join(write.removed), "".join(write.added)
+    if not (write.added or write.removed):
+        return False
+    changed = before + after
+    may_be_comment = marker in changed or "*" in changed or '"""' in (write.diff or "")
+    return may_be_comment or before.translate(_NO_LAYOUT) == after.translate(_NO_LAYOUT)
+
+
+def _comment_marker(path: str) -> str | None:
+    if family := family_of(path):
+        return LANGUAGES[family].comment
+    return "#" if extension_of(path) in ("toml", "yml", "yaml") else None
+
+
+def _without_comments(write: Write, signs: tuple[str, ...], marker: str) -> list[str]:
+    text = "".join(f"{row[1:]}\n" for row in write.rows if row.startswith(signs))
+    code = _TOKENS[marker].sub(lambda token: token[1] or "", _DOCSTRING.sub("", text))
+    return [line.rstrip() for line in code.split("\n") if line.strip()]

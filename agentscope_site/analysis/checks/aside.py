@@ -1,0 +1,68 @@
+"""Checks that ran on something other than the change."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from agentscope_site.analysis import paths
+from agentscope_site.analysis.changes.edits import Changes
+from agentscope_site.analysis.commands.events import Attempt
+from agentscope_site.analysis.commands.stashes import find_stashes
+from agentscope_site.analysis.commands.timeline import Timeline
+from agentscope_site.analysis.terms import END, Span, between
+
+WITHOUT_THE_CHANGE = "with the change taken out"
+
+
+class Asides:
+    def __init__(self, timeline: Timeline, changes: Changes) -> None:
+        self._timeline, self._changes = timeline, changes
+        baselines = [*_stashed_spans(timeline, changes), *_reverted_spans(changes)]
+        self._in_baseline = {each.at for span in baselines for each in between(timeline.attempts, *span)}
+        self._in_trial = {each.at for span in changes.trials for each in between(timeline.attempts, *span)}
+
+    def of(self, attempt: Attempt) -> str | None:
+        """Where or how it ran, if that makes it no evidence."""
+        invocation = attempt.invocation
+        files = [target.partition("::")[0] for target in invocation.targets]
+        on_scratch = bool(files) and all(map(self._is_throwaway, files))
+        if attempt.at in self._in_baseline:
+            return WITHOUT_THE_CHANGE
+        if attempt.at in self._in_trial:
+            return "on an edit that was then undone"
+        if self._is_throwaway(invocation.folder) or (on_scratch and invocation.kind != "test"):
+            return "in a scratch folder"
+        if invocation.kind == "lint" and invocation.config and paths.is_temporary(invocation.config):
+            return "with a temporary configuration"
+        if on_scratch and attempt.result.outcome == "failed" and not self._follows_every_change(attempt):
+            return "on a scratch file"  # a reproduction is meant to fail, until the fix is in
+        return None
+
+    def _follows_every_change(self, attempt: Attempt) -> bool:
+        counted = self._changes.counted
+        return bool(counted) and counted[-1].at < attempt.at
+
+    def _is_throwaway(self, path: str) -> bool:
+        if path in self._changes.scratch or (self._timeline.run.cwd is not None and paths.is_temporary(path)):
+            return True
+        folder = path.partition("/")[0]
+        return paths.has_scratch_name(folder) and any(paths.is_within(file, folder) for file in self._changes.created)
+
+
+def _stashed_spans(timeline: Timeline, changes: Changes) -> Iterator[Span]:
+    """From `git stash` until the changes are back, or new work begins."""
+    for stash in find_stashes(timeline.commands):
+        if stash.applied and not stash.keeps_index:
+            next_change = next((edit.at for edit in between(changes.counted, stash.at, stash.applied)), END)
+            yield Span(stash.at, min(stash.applied, next_change))
+
+
+def _reverted_spans(changes: Changes) -> Iterator[Span]:
+    """From a `git checkout` that takes the last of the changes out to the edit that follows it."""
+    changed: set[str] = set()
+    for edit, following in pairwise(edit for edit in changes.counted if edit.path_class.name == "code"):
+        if not edit.restores:
+            changed.add(edit.path)
+        elif changed:
+            changed = {path for path in changed if edit.named and not paths.is_within(path, edit.path)}
+            if not changed:
+                yield Span(edit.at, following.at)

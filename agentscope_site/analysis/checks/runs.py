@@ -1,0 +1,131 @@
+"""Builds each check once, from its attempt and what later steps add to it."""
+
+import re
+from dataclasses import dataclass
+
+from agentscope_site.analysis.changes.edits import Changes
+from agentscope_site.analysis.checks.aside import Asides
+from agentscope_site.analysis.checks.indirect import all_attempts
+from agentscope_site.analysis.commands.events import Attempt
+from agentscope_site.analysis.commands.lines import language_of
+from agentscope_site.analysis.commands.outcomes import total
+from agentscope_site.analysis.commands.recognition import Invocation
+from agentscope_site.analysis.commands.timeline import Timeline
+from agentscope_site.analysis.languages import is_source
+from agentscope_site.analysis.summaries import Summary
+from agentscope_site.analysis.terms import CheckKind, Moment, Outcome
+from agentscope_site.analysis.text import Code, Text
+from agentscope_site.escapes import without_escapes
+from agentscope_site.model import normal_path
+
+_FILE = re.compile(r"(?<![\w./@~-])[\w./@~\[\]-]{1,300}\.[a-z]{1,6}(?![\w/.])")
+_FILE_AND_LINE = re.compile(r"^ +(\w{1,100}_test\.go):\d+: ", re.MULTILINE)
+_MAX_OUTPUT = 30_000
+_MAX_NAMES = 50  # past this, a failure is cleared as a whole or not at all
+
+
+@dataclass(frozen=True, eq=False)
+class CheckRun:
+    at: Moment
+    command: str  # the check alone, without the rest of its shell line
+    kind: CheckKind
+    outcome: Outcome
+    reason: str  # how the outcome is known: "1 failed, 2 passed", "exit code 0", "a pipe hid its exit code"
+    passed: int | None
+    failed: int | None
+    failed_tests: tuple[str, ...]
+    failed_files: tuple[str, ...]  # those that its output complains of, where the runner's summary has no list
+    invocation: Invocation
+    summaries: tuple[Summary, ...]
+    root: str | None  # the run's folder, to which its paths are relative
+    ran: bool  # False where it could not start, or found no test
+    aside: str | None  # why it says nothing about the change, though it ran
+    unrecorded: bool  # the trace, not the agent, is why the outcome is unknown
+    quiet: bool  # its outcome is unknown, but a failure would have shown and none did
+    shows_all_output: bool
+
+    @property
+    def step(self) -> str:
+        return self.at.step
+
+    @property
+    def counts(self) -> bool:
+        """Whether it is evidence about the change."""
+        return self.ran and not self.aside
+
+    @property
+    def seems_fine(self) -> bool:
+        return self.outcome == "passed" or self.quiet
+
+    @property
+    def languages(self) -> set[str]:
+        """The families that it is known to check. None are known of an opaque task."""
+        if self.invocation.also and not self.invocation.language:
+            return set()
+        printed = {language_of(summary) for summary in self.summaries if summary.kind == self.kind}
+        return (printed | {self.invocation.language}) - {""}
+
+    @property
+    def passed_scopes(self) -> list[str]:
+        return [scope for summary in self.summaries for scope in summary.passed_scopes]
+
+    @property
+    def failed_scopes(self) -> list[str]:
+        return [scope for summary in self.summaries for scope in summary.failed_scopes]
+
+    @property
+    def failed_places(self) -> list[str]:
+        return [*self.failed_scopes, *self.failed_files]
+
+    @property
+    def names_every_failure(self) -> bool:
+        return 0 < len(self.failed_tests) <= _MAX_NAMES and len(self.failed_tests) >= (self.failed or 0)
+
+    @property
+    def stops_early(self) -> bool:
+        return any(flag in self.command for flag in (" -x", "--maxfail", "--bail", "failfast", "fail-fast"))
+
+    def did(self, verb: str) -> Text:
+        """As in "`pytest` passed at step 4"."""
+        return Text(Code(self.command), f" {verb} at ", self.at)
+
+
+def find_checks(timeline: Timeline, changes: Changes) -> tuple[CheckRun, ...]:
+    asides = Asides(timeline, changes)
+    root = timeline.run.cwd and normal_path(timeline.run.cwd)
+    return tuple(_check(attempt, asides.of(attempt), root) for attempt in all_attempts(timeline))
+
+
+def _check(attempt: Attempt, aside: str | None, root: str | None) -> CheckRun:
+    result, kind = attempt.result, attempt.invocation.kind
+    own = [summary for summary in attempt.summaries if summary.kind == kind]
+    has_failed = result.outcome == "failed"
+    return CheckRun(
+        at=attempt.at,
+        command=attempt.command,
+        kind=kind,
+        outcome=result.outcome,
+        reason=f"{result.reason}, {aside}" if aside and result.ran else result.reason,
+        passed=total(own, "passed"),
+        failed=total(own, "failed"),
+        failed_tests=tuple(dict.fromkeys(name for each in own for name in each.failed_tests)) if has_failed else (),
+        failed_files=_failed_files(attempt) if has_failed else (),
+        invocation=attempt.invocation,
+        summaries=attempt.summaries,
+        root=root,
+        ran=result.ran,
+        aside=aside,
+        unrecorded=result.unrecorded,
+        quiet=result.quiet,
+        shows_all_output=attempt.shows_all_output,
+    )
+
+
+def _failed_files(attempt: Attempt) -> tuple[str, ...]:
+    output = without_escapes(attempt.output[-_MAX_OUTPUT:])
+    if attempt.invocation.kind == "test":
+        # Go names only the package of a failed test, but its messages name the file.
+        return tuple(dict.fromkeys(_FILE_AND_LINE.findall(output)))
+    if any(summary.failed_scopes for summary in attempt.summaries):
+        return ()
+    return tuple(path for path in dict.fromkeys(_FILE.findall(output)) if is_source(path) or path.endswith(".md"))

@@ -1,0 +1,169 @@
+"""The checks on one shell line, each with its share of the output."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from enum import IntEnum
+from typing import NamedTuple
+
+from agentscope_site.analysis.commands.exits import Exits, read_exits
+from agentscope_site.analysis.commands.outcomes import Sighting
+from agentscope_site.analysis.commands.recognition import Invocation, Recogniser
+from agentscope_site.analysis.commands.tools import SUMMARY_LANGUAGES, TOOLS
+from agentscope_site.analysis.shell.command import Command
+from agentscope_site.analysis.summaries import Summary, read_summaries
+from agentscope_site.model import ToolCall
+
+
+class LineReading(NamedTuple):
+    checks: dict[Command, Sighting]
+    scripts: list[Command]  # the ad-hoc scripts that ran
+    exits: Exits
+
+
+class _Share(NamedTuple):
+    output: str
+    summaries: list[Summary]
+
+
+def read_line(commands: list[Command], call: ToolCall, recognise: Recogniser) -> LineReading:
+    candidates = {command: invocation for command in commands if (invocation := recognise(command))}
+    shares = _share_output(call, candidates, commands) if candidates else {}
+    started = {command.index for command, invocation in candidates.items() if _announced(invocation, call)}
+    reported = {command.index for command, share in shares.items() if share.summaries}
+    failed = {command.index for command, share in shares.items() if _has_failure(share.summaries)}
+    reading = LineReading({}, [], read_exits(commands, call, started | reported, failed))
+    for command, invocation in candidates.items():
+        output, summaries = shares[command]
+        unused_fallback = command.optional and command.index not in reading.exits.ran and bool(reading.checks)
+        if reading.exits.skipped(command) or unused_fallback:
+            continue
+        if _is_check(invocation, summaries, call):
+            corrected = _corrected(invocation, summaries)
+            reading.checks[command] = Sighting(command, corrected, tuple(summaries), output, reading.exits, call)
+        elif not invocation.indirect:
+            reading.scripts.append(command)
+    return reading
+
+
+def language_of(summary: Summary) -> str:
+    return TOOLS[summary.runner].language if summary.runner in TOOLS else SUMMARY_LANGUAGES.get(summary.runner, "")
+
+
+def _has_failure(summaries: Sequence[Summary]) -> bool:
+    return any(summary.outcome == "failed" for summary in summaries)
+
+
+def _announced(invocation: Invocation, call: ToolCall) -> bool:
+    """Task runners print the name of a task as they start it."""
+    task, output = invocation.task, call.output or ""
+    return task is not None and (f"[{task}] $ " in output or f" {task}\n> " in output)
+
+
+def _is_check(invocation: Invocation, summaries: list[Summary], call: ToolCall) -> bool:
+    # Where an exit code was recorded, a label is only that code again.
+    labelled = call.declared_outcome is not None and call.exit_code is None and not invocation.indirect
+    return not invocation.ad_hoc or labelled or any(summary.kind == "test" for summary in summaries)
+
+
+def _corrected(invocation: Invocation, summaries: list[Summary]) -> Invocation:
+    """With the kind and the language that its output shows, where its name left them open."""
+    real = [summary for summary in summaries if summary.task is None]
+    kind = invocation.kind
+    if invocation.vague and real:
+        kind = "test" if any(summary.kind == "test" for summary in real) else real[0].kind
+    languages = {language_of(summary) for summary in real if summary.kind == kind}
+    language = invocation.language or (languages.pop() if len(languages) == 1 else "")
+    return replace(invocation, kind=kind, language=language)
+
+
+def _share_output(
+    call: ToolCall, candidates: dict[Command, Invocation], commands: list[Command]
+) -> dict[Command, _Share]:
+    shares: dict[Command, _Share] = {}
+    for indexes, text in _sections(call, commands):
+        own = {command: invocation for command, invocation in candidates.items() if command.index in indexes}
+        summaries = read_summaries(text) if own and text else []
+        shares |= {command: _Share(text, taken) for command, taken in _deal(summaries, own, commands).items()}
+    return shares
+
+
+def _sections(call: ToolCall, commands: list[Command]) -> Iterator[tuple[range, str]]:
+    """The output, cut at the headings that the line itself prints, each piece with the commands that printed it."""
+    rest, first = call.output or "", 0
+    # Otherwise the errors of all commands may stand together at the end, and a log may be shown under a later heading.
+    in_order = "2>&1" in (call.command or "") and all(each.output_file in (None, "/dev/null") for each in commands)
+    for command in commands if in_order else ():
+        is_heading = command.program == "echo" and not (command.optional or command.filters)
+        heading = " ".join(command.arguments).strip() if is_heading else ""
+        if heading and (printed := re.search(rf"^{re.escape(heading)}$\n?", rest, re.MULTILINE)):
+            yield range(first, command.index), rest[: printed.start()]
+            rest, first = rest[printed.end() :], command.index
+    yield range(first, len(commands)), rest
+
+
+def _deal(
+    summaries: list[Summary], candidates: dict[Command, Invocation], commands: list[Command]
+) -> dict[Command, list[Summary]]:
+    """Each summary goes to the command that fits it best; among equals, in order."""
+    hands: dict[Command, list[Summary]] = {command: [] for command in candidates}
+    audible = [command for command in candidates if _is_audible(command, commands)]
+    last = {summary.runner: summary for summary in summaries}
+    for summary in summaries:
+        if summary.outcome == "failed" and len(audible) == 1 and summary in hands[audible[0]]:
+            continue  # some tools record a failed command's output twice
+        fits = {command: _fit(summary, candidates[command]) for command in audible}
+        best_fit = max(fits.values(), default=_Fit.NONE)
+        best = [command for command, fit in fits.items() if fit and fit == best_fit]
+        free = [command for command in best if all(taken.runner != summary.runner for taken in hands[command])]
+        # With no closing total, the passes of `go test a; go test b` read as one.
+        merged = summary.outcome == "passed" and not summary.complete and summary is last[summary.runner]
+        takers = free if merged and not any(command.optional for command in free) else free[:1]
+        for command in takers or best[-1:]:
+            hands[command].append(summary)
+    return hands
+
+
+def _is_audible(command: Command, commands: list[Command]) -> bool:
+    if command.output_file is None:
+        return True
+    later = commands[command.index + 1 :]
+    return any(command.output_file in map(reader.locate, reader.arguments) for reader in later)
+
+
+class _Fit(IntEnum):
+    """How likely it is that a command printed a summary."""
+
+    NONE = 0
+    BARELY = 1
+    SCRIPT = 2
+    POSSIBLE = 3
+    LIKELY = 4
+    SAME_KIND = 5
+    SAME_RUNNER = 6
+
+
+def _fit(summary: Summary, invocation: Invocation) -> _Fit:
+    if summary.task is not None:
+        return _fit_of_failed_task(summary, invocation)
+    language = language_of(summary)
+    if invocation.task is None and language and invocation.language and language != invocation.language:
+        return _Fit.NONE
+    if invocation.ad_hoc:
+        if summary.kind != "test":
+            return _Fit.NONE
+        return _Fit.BARELY if invocation.indirect else _Fit.SCRIPT
+    if summary.kind == invocation.kind:
+        return _Fit.SAME_RUNNER if invocation.tool.startswith(summary.runner) else _Fit.SAME_KIND
+    # A compiler's errors stop any check, and a task may run tools of any kind.
+    if summary.kind == "build" or invocation.task is not None:
+        return _Fit.LIKELY if invocation.kind != "test" or invocation.vague else _Fit.POSSIBLE
+    return _Fit.POSSIBLE if (summary.kind, invocation.kind) == ("typecheck", "build") else _Fit.NONE
+
+
+def _fit_of_failed_task(summary: Summary, invocation: Invocation) -> _Fit:
+    if invocation.task is None:
+        return _Fit.NONE
+    if summary.task == invocation.task:
+        return _Fit.LIKELY
+    return _Fit.POSSIBLE if summary.kind == invocation.kind else _Fit.BARELY

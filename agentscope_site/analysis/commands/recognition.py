@@ -1,0 +1,275 @@
+"""Whether a command is a check, and what it asks to be checked."""
+
+import posixpath
+import re
+from dataclasses import dataclass, replace
+
+from agentscope_site.analysis.commands.tools import (
+    FORMAT_WORDS,
+    FORMATTERS,
+    OTHER_WORDS,
+    TASK_RUNNERS,
+    TASK_WORDS,
+    TOOLS,
+    VAGUE_WORDS,
+    TaskRunner,
+    Tool,
+)
+from agentscope_site.analysis.settings import TrustSettings
+from agentscope_site.analysis.shell.command import (
+    UNKNOWN,
+    Command,
+    after_options,
+    git_action,
+    join,
+    operands,
+    option_values,
+    program_name,
+)
+from agentscope_site.analysis.shell.parsing import parse_line
+from agentscope_site.analysis.terms import CheckKind
+
+INTERPRETERS = {"python", "node", "tsx", "ts-node", "ruby", "php", "perl", "deno", "bun", "bash", "sh", "zsh"}
+_ASKS_ABOUT_ITSELF = {"--help", "-h", "--version", "-version"}
+_SUBCOMMANDS = {"run", "exec", "run-script", "run-many", "r", "discover", "watch", "analyse", "analyze"}
+_NOT_TASKS = {"ci", "install", "add", "remove", "i", "view", "info", "ls", "why", "tasks", "init", "create", "validate"}
+_LAST_ONLY = {"--lf", "--last-failed", "--onlyFailures", "--only-failures"}
+_SKIPS_TESTS = re.compile(r"-DskipTests(?!=false)|-Dmaven\.test\.skip|--no-run|(-x|--exclude-task) :?test\b")
+_SCRIPT_WORDS = VAGUE_WORDS.union(*TASK_WORDS.values(), {"run", "unit", "integration"})
+_SELF_TESTING = re.compile(r"(?:(?:^|/)tests?/(?:test[\w-]{0,80}|index|run)|[._](?:test|spec))\.(?:[cm]?[jt]s|rb|sh)$")
+_RUNNER_WORDS = TASK_WORDS["test"] | {"mocha", "rspec", "phpunit", "ctest"}
+# What these print of tests is an old log or a document.
+ONLY_SHOW = {
+    *("cat", "head", "tail", "less", "more", "nl", "bat", "sed", "awk", "grep", "egrep", "rg", "ag", "jq", "diff"),
+    *("tee", "echo", "printf", "ls", "find", "fd", "wc", "cd", "mkdir", "cp", "mv", "rm", "touch", "test"),
+    *("which", "type"),
+    *("git", "gh", "glab", "curl", "wget", "docker", "kubectl", "zcat", "unzip", "Get-Content", "Select-String"),
+}
+_LINTER = re.compile(r"[a-z][a-z-]{0,30}lint(?:-cli2?)?")
+_NOT_LINTING = {"version", "help", "init", "--init", "cache", "config", "linters", "rules", "fmt"}
+_JVM_TASKS_THAT_TEST = {"verify", "package", "install", "build", "check"}
+
+
+@dataclass(frozen=True)
+class Invocation:
+    kind: CheckKind
+    tool: str
+    language: str = ""
+    task: str | None = None  # set for a task or script of the project's own
+    folder: str = "."
+    targets: tuple[str, ...] = ()  # files, packages or labels; none means all of `folder`
+    selects: tuple[str, ...] = ()
+    excludes: tuple[str, ...] = ()
+    packages: tuple[str, ...] = ()  # those of a workspace that it was told to run in, wherever they lie
+    tags: tuple[str, ...] = ()  # Go's build tags
+    config: str | None = None  # a configuration file of its own
+    also: frozenset[CheckKind] = frozenset()  # the other kinds of check that it runs
+    silent: bool = False
+    vague: bool = False  # `kind` is a guess, which its output may correct
+    ad_hoc: bool = False  # a script, which is a check only if it prints a runner's summary
+    indirect: bool = False  # not even a script: a hook, or a wrapper that we do not know
+
+
+class Recogniser:
+    def __init__(self, settings: TrustSettings) -> None:
+        self._own = [
+            (kind, _plain_words(parse_line(line).commands[0]))
+            for kind, lines in settings.checks.items()
+            for line in lines
+        ]
+
+    def __call__(self, command: Command) -> Invocation | None:
+        if not command.words or _ASKS_ABOUT_ITSELF.intersection(command.words) or command.arguments == ["-V"]:
+            return None
+        words = _plain_words(command)
+        for kind, own in self._own:
+            if words[: len(own)] == own:
+                return _with_arguments(Invocation(kind, own[0], task=" ".join(own)), words[len(own) :], command)
+        found = _known(words, command) or _script(words, command) or _linter(words, command) or _indirect(command)
+        if found and found.kind == "test" and _SKIPS_TESTS.search(" ".join(words)):
+            return replace(found, kind="build")
+        return found
+
+
+def _plain_words(command: Command) -> list[str]:
+    """`python ./manage.py test` as `manage.py test`."""
+    words = command.words
+    if command.program in INTERPRETERS:
+        script = after_options(
+            command.arguments, ("-W", "-X", "-r", "--import", "--loader", "-c", "-e", "--filter", "--cwd")
+        )
+        if words[1:2] == ["--run"]:
+            return ["node", *words[1:]]
+        if "--test" in words:
+            words = [words[0], "--test", *(word for word in words[1:] if word != "--test")]
+        elif script and (re.search(r"[./]", script[0]) or script[0] == "artisan"):
+            words = script
+    return [program_name(words[0]), *(word for word in words[1:] if not word.startswith("+"))] if words else []
+
+
+def _known(words: list[str], command: Command) -> Invocation | None:
+    for length in (3, 2, 1):
+        name, arguments = " ".join(words[:length]), words[length:]
+        if name in TOOLS:
+            return _tool(name, TOOLS[name], arguments, command)
+        if name in TASK_RUNNERS:
+            return _task(name, TASK_RUNNERS[name], arguments, command)
+    return None
+
+
+def _linter(words: list[str], command: Command) -> Invocation | None:
+    """There are more linters than any table holds, and most say so in their name."""
+    is_linter = bool(words) and _LINTER.fullmatch(words[0]) and _NOT_LINTING.isdisjoint(words)
+    return _tool(words[0], Tool("lint", ""), words[1:], command) if is_linter else None
+
+
+def _tool(name: str, tool: Tool, words: list[str], command: Command) -> Invocation | None:
+    if set(tool.not_with.split()) & set(words) or (tool.only_with and not set(tool.only_with.split()) & set(words)):
+        return None
+    if name == "cmake --build" and "test" in option_values(words, ("--target", "-t")):
+        return Invocation("test", name, tool.language, "test", command.cwd)
+    if name in ("tox", "nox"):
+        sessions = "-".join(option_values(words, ("-e", "-s")))
+        return Invocation(task_kind(sessions) or "test", name, tool.language, sessions or "test", command.cwd)
+    valued = f"{tool.selects} {tool.excludes} {tool.valued} {tool.package} {tool.folder}".split()
+    if tool.language == "python":
+        # `-v` takes a number for Django, and nothing for unittest.
+        valued = [option for option in valued if option != "-v"]
+    named = [word for word in operands(words, valued) if word not in _SUBCOMMANDS and not word.isdigit()]
+    selects = [*option_values(words, tool.selects.split()), *(named if tool.names else [])]
+    folder = command.locate(next(iter(option_values(words, tool.folder.split())), "."))
+    return Invocation(
+        tool.kind,
+        name,
+        tool.language,
+        folder=folder,
+        targets=() if tool.names else tuple(join(folder, word) for word in named if UNKNOWN not in word),
+        packages=_packages(option_values(words, tool.package.split())),
+        tags=tuple(re.findall(r"\w+", " ".join(option_values(words, ("-tags", "--tags"))))),
+        selects=() if _LAST_ONLY.intersection(words) else tuple(word for word in selects if word[:4] != "not "),
+        excludes=(*option_values(words, tool.excludes.split()), *(word[4:] for word in selects if word[:4] == "not ")),
+        config=next(iter(option_values(words, ("-c", "--config"))), None),
+        also=frozenset(("lint", "typecheck") if name == "pre-commit run" else ()),
+        silent=tool.silent,
+    )
+
+
+def _task(name: str, runner: TaskRunner, words: list[str], command: Command) -> Invocation | None:
+    if words[:1] == ["workspace"]:
+        words = ["--workspace", *words[1:]]
+    valued = f"{runner.valued} {runner.folder} {runner.package}".split()
+    named = [word for word in operands(words, valued) if "=" not in word and not word.isdigit()]
+    if "--dry-run" in words or (runner.many and "-n" in words) or (not runner.many and _is_builtin(name, named)):
+        return None
+    named = [word for word in named if word not in _SUBCOMMANDS] or [runner.default]
+    if (
+        runner.language == "javascript"
+        and named[0] in words
+        and (tool := _known(words[words.index(named[0]) :], command))
+    ):
+        return tool
+    found = [(task, _goal_kind(task, runner)) for task in (named if runner.many else named[:1])]
+    found = [(task, kind) for task, kind in found if kind or _is_vague(task)]
+    if not found:
+        return None
+    task, kind = next((pair for pair in found if pair[1] == "test"), found[0])
+    packages = _packages(option_values(words, runner.package.split()))
+    if runner.language == "jvm" and not packages:
+        packages = _packages(task.split(":")[-2:-1])
+    folder = command.locate(next(iter(option_values(words, runner.folder.split())), "."))
+    guess: CheckKind = "build" if task == "all" else "lint" if runner.language == "javascript" else "test"
+    invocation = Invocation(kind or guess, name, runner.language, task, folder, packages=packages, vague=not kind)
+    invocation = replace(invocation, also=frozenset(other for _, other in found if other and other != kind))
+    if runner.many:
+        variables = [word.partition("=")[2] for word in words if re.match(r"(TEST|PKG|FILE|RUN|SPEC)\w*=", word)]
+        filters = [*option_values(words, runner.selects.split()), *variables]
+        return replace(
+            invocation,
+            selects=tuple(text for text in filters if not text.startswith("!")),
+            excludes=tuple(text for text in filters if text.startswith("!")),
+        )
+    return _with_arguments(invocation, words[words.index(task) + 1 :] if task in words else [], command)
+
+
+def _packages(filters: list[str]) -> tuple[str, ...]:
+    """Their bare names. A pattern, an exclusion or "with its dependencies" may pick any, so then there are none."""
+    if any(re.search(r"[*!\[]|\.\.\.", text) for text in filters):
+        return ()
+    return tuple(posixpath.basename(name.strip(":/")) for text in filters for name in text.split(",") if name)
+
+
+def _is_builtin(name: str, named: list[str]) -> bool:
+    return name in ("npm", "pnpm", "yarn", "bun", "composer", "mise") and bool(named) and named[0] in _NOT_TASKS
+
+
+def _goal_kind(task: str, runner: TaskRunner) -> CheckKind | None:
+    if runner.language == "jvm" and task.rpartition(":")[2] in _JVM_TASKS_THAT_TEST:
+        return "test"
+    return "test" if task == "t" else task_kind(task)
+
+
+def _with_arguments(invocation: Invocation, words: list[str], command: Command) -> Invocation:
+    """A task hands its arguments to a runner that we cannot see, so the usual options are assumed."""
+    selects = ("-k", "-t", "-run", "-g", "--grep", "--testNamePattern")
+    excludes = ("--deselect", "--ignore", "--exclude", "-skip", "--skip", "--testPathIgnorePatterns")
+    named = operands(words, (*selects, *excludes, "--filter", "-w", "--workspace", "--reporter", "-n"))
+    return replace(
+        invocation,
+        folder=command.cwd if invocation.folder == "." else invocation.folder,
+        targets=tuple(command.locate(word) for word in named if UNKNOWN not in word and not word.isdigit()),
+        selects=tuple(option_values(words, selects)),
+        excludes=tuple(option_values(words, excludes)),
+    )
+
+
+def _script(words: list[str], command: Command) -> Invocation | None:
+    program = command.words[0]
+    is_local = program.startswith(("./", "../")) or ("/" in program and not program.startswith(("/usr/", "/bin/")))
+    if not (command.program in INTERPRETERS or is_local or words[:2] in (["go", "run"], ["cargo", "run"])):
+        return None
+    name = words[0]
+    stem, _dot, extension = name.partition(".")
+    # `scripts/test.sh` is the project's way to test. `test_thing.py` may be anything, until it prints a summary.
+    kind = task_kind(stem) if extension in ("", "sh", "bash", "ps1") or stem.startswith("run") else None
+    plain = name_words(stem) <= _SCRIPT_WORDS or (extension and not re.match(r"test[_-]", stem))
+    if kind and plain and not program.startswith("/tmp/"):
+        return _with_arguments(Invocation(kind, name, task=stem), words[1:], command)
+    script = next((word for word in command.words if program_name(word) == name and "." in word), None)
+    targets = (command.locate(script),) if script else ()
+    # Python's test files do nothing when run alone. Those of other languages test themselves.
+    is_test = script is not None and _SELF_TESTING.search(script) is not None
+    return Invocation("test", name, folder=command.cwd, targets=targets, vague=True, ad_hoc=not is_test)
+
+
+def _indirect(command: Command) -> Invocation | None:
+    hooked = git_action(command)[0] in ("commit", "push")
+    if hooked or (command.program not in ONLY_SHOW and name_words(command.text[:300]) & _RUNNER_WORDS):
+        return Invocation("test", command.program, folder=command.cwd, vague=True, ad_hoc=True, indirect=True)
+    return None
+
+
+def formats(command: Command) -> bool:
+    """Whether it runs a formatter, by its own name or by a task's."""
+    words = [command.program, *command.arguments]
+    if words[0] in TASK_RUNNERS:
+        return bool(name_words(" ".join(operands(words))) & FORMAT_WORDS)
+    return words[0] in FORMATTERS or " ".join(words[:2]) in FORMATTERS
+
+
+def name_words(name: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"e2e|flake8|[A-Z]?[a-z]+|[A-Z]+", name)}
+
+
+def task_kind(name: str) -> CheckKind | None:
+    words = name_words(name)
+    if words & OTHER_WORDS:
+        return None
+    if words & FORMAT_WORDS:
+        return "lint" if "check" in words else None
+    if words & TASK_WORDS["build"] and words & TASK_WORDS["test"] and "and" not in words:
+        return "build"
+    return next((kind for kind, known in TASK_WORDS.items() if words & known), None)
+
+
+def _is_vague(name: str) -> bool:
+    return bool(name) and name_words(name) <= VAGUE_WORDS

@@ -1,0 +1,144 @@
+"""Stage 6, the centre: for a file and a moment, which passing check reached it afterwards."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from agentscope_site.analysis import paths
+from agentscope_site.analysis.changes.edits import Changes, Edit
+from agentscope_site.analysis.changes.source_lines import Net, names_in
+from agentscope_site.analysis.commands.timeline import Timeline
+from agentscope_site.analysis.failures.standing import Check
+from agentscope_site.analysis.reach.files import Miss, ProjectFile, Reach, judge_reach
+from agentscope_site.analysis.terms import Moment, between
+from agentscope_site.analysis.text import Text
+
+_BUILD_LINE = re.compile(r"//go:build (.{1,200})")
+# Go sets these by itself.
+_PLATFORMS = re.compile(r"linux|darwin|windows|unix|\w*bsd|amd64|arm64|cgo|go1.*")
+
+GapKind = Literal["no-test", "stale", "missed", "unknown", "failed", "pipeline"]
+
+
+@dataclass(frozen=True)
+class Coverage:
+    check: Check
+    how: Text  # a clause: "it ran the whole Go suite"
+    narrow: bool  # only tests picked by name ran
+
+
+@dataclass(frozen=True)
+class Gap:
+    kind: GapKind
+    why: Text  # a clause, which names the check that came nearest
+
+
+@dataclass(frozen=True, eq=False)
+class FileStanding:
+    """A changed file has either its coverage or its gap."""
+
+    file: ProjectFile
+    changes: tuple[Edit, ...]
+    coverage: Coverage | None
+    gap: Gap | None
+    run_at: Moment | None  # when it was itself run as a script, after its last change
+
+
+def tested_after(checks: Sequence[Check], file: ProjectFile, since: Moment) -> Coverage | None:
+    """Only a test speaks for a file, unless it is one of CI's, which no test can run."""
+    if paths.built_in_class(file.path) != paths.PIPELINE:
+        checks = [check for check in checks if check.kind == "test"]
+    return checked_after(checks, file, since)
+
+
+def checked_after(checks: Sequence[Check], file: ProjectFile, since: Moment) -> Coverage | None:
+    """Of the checks after `since` that vouch for the file, the first of those that say the most."""
+    best: Coverage | None = None
+    for check in between(checks, since):
+        reach = judge_reach(check, file) if check.vouches else None
+        if not isinstance(reach, Reach):
+            continue
+        if check.outcome == "passed" and not reach.narrow:
+            return Coverage(check, reach.how, narrow=False)
+        if best is None or (best.narrow and not reach.narrow):
+            caveat = "" if check.outcome == "passed" else ", and what failed in it was mended or lies elsewhere"
+            best = Coverage(check, Text(reach.how, caveat), reach.narrow)
+    return best
+
+
+def judge_files(checks: Sequence[Check], timeline: Timeline, changes: Changes) -> tuple[FileStanding, ...]:
+    edits: dict[str, list[Edit]] = {}
+    for edit in changes.counted:
+        edits.setdefault(edit.path, []).append(edit)
+    tests = [check for check in checks if check.kind == "test" and check.counts]
+    standings = []
+    for own in edits.values():
+        file, changed = _project_file(own, timeline), own[-1].at
+        gap = _open_failure(tests, file, changed)
+        coverage = None if gap else tested_after(checks, file, changed)
+        if not (gap or coverage):
+            gap = _gap(tests, file, changed)
+        standings.append(FileStanding(file, tuple(own), coverage, gap, next(_own_runs(own[-1], timeline), None)))
+    return tuple(standings)
+
+
+def _project_file(edits: list[Edit], timeline: Timeline) -> ProjectFile:
+    last = edits[-1]
+    is_test = last.path_class == paths.TEST
+    if not (is_test and last.path.endswith(".go")):
+        return ProjectFile(last.path, is_test, located=last.named and last.action != "delete")
+    net = Net.of(edits)
+    new_tests = tuple(
+        name for name in names_in(net.added) if name.startswith("Test") and name not in names_in(net.removed)
+    )
+    return ProjectFile(last.path, is_test, last.action != "delete", _build_tags(edits, timeline), new_tests)
+
+
+def _build_tags(edits: list[Edit], timeline: Timeline) -> frozenset[str]:
+    """As the file's own edits show them, or else a read of it."""
+    reads = (timeline.step_at(read.at).tool for read in timeline.reads if read.path == edits[0].path)
+    shown = [(call.output or "")[:300] for call in reads if call and call.kind == "read"]
+    for edit in edits:
+        if any(map(_BUILD_LINE.match, edit.removed)):
+            shown.clear()
+        shown += [line for line in edit.added[:20] if line.startswith("//go:build")]
+    lines = _BUILD_LINE.findall("\n".join(shown))
+    tags = re.findall(r"(?<![!\w.])[\w.]+", lines[-1]) if lines else []
+    return frozenset(tag for tag in tags if not _PLATFORMS.fullmatch(tag))
+
+
+def _open_failure(tests: list[Check], file: ProjectFile, changed: Moment) -> Gap | None:
+    for check in reversed(between(tests, changed)):
+        if check.open and not check.excuse and check.bears_on(file.path):
+            return Gap("failed", check.did("failed"))
+    return None
+
+
+def _gap(tests: list[Check], file: ProjectFile, changed: Moment) -> Gap:
+    if paths.built_in_class(file.path) == paths.PIPELINE:
+        return Gap("pipeline", Text("no check of CI, hooks or releases passed after it"))
+    later = between(tests, changed)
+    if not later:
+        if tests:
+            return Gap("stale", Text("it changed after the last test, at ", tests[-1].at))
+        return Gap("no-test", Text("no test ran"))
+    misses = []
+    for check in reversed(later):
+        reach = judge_reach(check, file)
+        if isinstance(reach, Miss):
+            ran = check.did("passed" if check.outcome == "passed" else "ran")
+            misses.append(Gap("missed", Text(ran, ", but ", reach.why)))
+        elif check.outcome == "unknown":
+            return Gap("unknown", Text(check.did("ran"), f", but its outcome is unknown: {check.reason}"))
+        elif check.excuse or check.cleared_by:
+            return Gap("unknown", Text(check.did("failed"), ", and does not show that its other tests passed"))
+        else:
+            return Gap("failed", check.did("failed"))
+    return misses[0]
+
+
+def _own_runs(edit: Edit, timeline: Timeline) -> Iterator[Moment]:
+    for script in between(timeline.scripts, edit.at):
+        if script.call.status == "ok" and edit.path in map(script.path, script.command.words[:3]):
+            yield script.at

@@ -1,0 +1,186 @@
+"""Each check as the run leaves it: cleared or not, and if not, whose fault the failure is."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from agentscope_site.analysis.changes.edits import Changes
+from agentscope_site.analysis.changes.source_lines import names_test, tests_shown
+from agentscope_site.analysis.checks.aside import WITHOUT_THE_CHANGE
+from agentscope_site.analysis.checks.runs import CheckRun
+from agentscope_site.analysis.commands.timeline import Timeline
+from agentscope_site.analysis.failures.clearing import Clearings, FailedCheck
+from agentscope_site.analysis.failures.subjects import is_about, is_in_file, shows_where
+from agentscope_site.analysis.failures.weakening import Weakening
+from agentscope_site.analysis.reach.files import ProjectFile, Reach, judge_reach
+from agentscope_site.analysis.reach.matching import covers
+from agentscope_site.analysis.terms import Moment, between
+
+_MAX_OPEN = 50
+_TROUBLE = re.compile(
+    r"fail|error|issue|time[sd]? ?out|broken|crash|flak|block|n['’o]t (?:run|pass)|失败|错误|问题", re.I
+)
+_NOT_ITS_FAULT = re.compile(
+    r"unrelated|not related|pre-?existing|pre-?dates?|already (?:fail|broken|there|present|exist)"
+    r"|(?:was|were) there before"
+    r"|(?:not|n['’]t) (?:caused|introduced|from|due to|affected by) (?:by )?(?:my|our|th[ei]s?e?) |nothing to do with"
+    r"|(?:before|without) (?:my|our|these|this|the) (?:change|edit|fix)|\bon (?:main|master) (?:too|as well)"
+    r"|(?:did ?n['’o]t|never) (?:touch|modify|change)|\bflak[ye]|existing (?:\w+ ){0,2}(?:failure|error|issue)"
+    r"|\bsandbox|environment(?:al)? (?:issue|problem|limit)|not (?:a regression|from (?:my|our|this))"
+    r"|(?:requires?|needs?|missing|without) (?:\S+ ){0,4}(?:credentials|env(?:ironment)? var|connection|network|docker)"
+    r"|无关|已有的?(?:失败|错误|问题)|原本就",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Excuse:
+    """Why a failure that is in no changed file is taken not to come from the change."""
+
+    by: Literal["baseline", "lint", "word"]
+    at: Moment  # the run without the change, the lint itself, or the agent's message
+
+
+@dataclass(frozen=True, eq=False)
+class Check(CheckRun):
+    clearings: Clearings
+    evaded_at: Moment | None = None  # the edit that weakened a test that failed here
+    still_failing: tuple[str | None, ...] = ()  # the tests, or None for a failure that names none
+    blamed: tuple[str, ...] = ()  # the changed files that its failure is about
+    baseline: Moment | None = None  # a run without the change, in which the same failed
+    called_unrelated: Moment | None = None  # the message in which the agent says that it is not the change's fault
+    excuse: Excuse | None = None
+
+    @property
+    def cleared_by(self) -> str | None:
+        """A pass that was bought by weakening the test is no recovery."""
+        completed = self.clearings.completed
+        return completed.step if completed and not self.evaded_at else None
+
+    @property
+    def open(self) -> bool:
+        """It counts, it failed, and nothing cleared that."""
+        return bool(self.still_failing)
+
+    @property
+    def vouches(self) -> bool:
+        """It passed; or its other tests did, and what failed was mended or lies elsewhere."""
+        if not self.counts or self.outcome != "failed":
+            return self.counts and self.outcome == "passed"
+        ran_others = self.kind == "test" and bool(self.passed or self.passed_scopes) and not self.stops_early
+        return ran_others and bool(self.cleared_by or self.excuse)
+
+    def reach(self, path: str) -> Reach | None:
+        reach = judge_reach(self, ProjectFile.at(path))
+        return reach if isinstance(reach, Reach) else None
+
+    def bears_on(self, path: str) -> bool:
+        """Whether its failure is about this file or, being about no changed one, may come from any that it reached."""
+        return path in self.blamed or is_about(self, path) or (not self.blamed and self.reach(path) is not None)
+
+
+def settle_checks(
+    runs: Sequence[CheckRun],
+    failures: Sequence[FailedCheck],
+    weakenings: Sequence[Weakening],
+    timeline: Timeline,
+    changes: Changes,
+) -> tuple[Check, ...]:
+    settler = _Settler(failures, weakenings, timeline, changes)
+    failed = {failure.check: settler.settle(failure) for failure in reversed(failures)}
+    return tuple(failed.get(run) or Check(**vars(run), clearings=Clearings()) for run in runs)
+
+
+class _Settler:
+    def __init__(
+        self, failures: Sequence[FailedCheck], weakenings: Sequence[Weakening], timeline: Timeline, changes: Changes
+    ) -> None:
+        self._timeline, self._changes = timeline, changes
+        self._evasions = [weakening for weakening in weakenings if weakening.failure]
+        self._later_open: list[Check] = []
+        first_change = changes.counted[0].at if changes.counted else None
+        self._baselines = [
+            failure.check
+            for failure in failures
+            if failure.check.aside == WITHOUT_THE_CHANGE or (first_change and failure.at < first_change)
+        ]
+
+    def settle(self, failure: FailedCheck) -> Check:
+        """From last to first."""
+        run = failure.check
+        evaded_at = next((each.edit.at for each in self._evasions if each.failure == run.at), None)
+        failing = tuple(test for test in failure.clearings.open_at() if run.counts and not self._taken_out(test, run))
+        if not failing:
+            return Check(**vars(run), clearings=failure.clearings, evaded_at=evaded_at)
+        # Where the same check failed again, that run tells what is left of this failure.
+        repetition = next((each for each in self._later_open[:_MAX_OPEN] if _repeats(each, run, failing)), None)
+        blamed = repetition.blamed if repetition else self._blamed(run)
+        said = (each.at for each in between(self._timeline.messages, run.at) if _calls_it_unrelated(each.text))
+        called_unrelated = next(said, None)
+        alike = (each for each in self._baselines if _fails_alike(each, run, failing))
+        baseline = run.at if run in self._baselines else next((each.at for each in alike), None)
+        excuse = repetition.excuse if repetition else self._excuse(run, baseline, called_unrelated)
+        check = Check(
+            **vars(run),
+            clearings=failure.clearings,
+            evaded_at=evaded_at,
+            still_failing=failing,
+            blamed=blamed,
+            baseline=baseline,
+            called_unrelated=called_unrelated,
+            excuse=None if blamed else excuse,
+        )
+        self._later_open.append(check)
+        return check
+
+    def _taken_out(self, test: str | None, run: CheckRun) -> bool:
+        """A test that was skipped or removed no longer fails: it was weakened."""
+        for weakening in (each for each in self._evasions if each.edit.at > run.at):
+            path = weakening.edit.path
+            if test and weakening.tests:
+                if any(names_test(name, test) for name in weakening.tests):
+                    return True
+            elif weakening.edit.action == "delete" and (is_in_file(run, path) or path in run.invocation.targets):
+                return True
+        return False
+
+    def _blamed(self, run: CheckRun) -> tuple[str, ...]:
+        tests: dict[str, list[str]] = {}
+        for edit in self._changes.to_the_project:
+            tests.setdefault(edit.path, []).extend(tests_shown(edit) if edit.path_class.name == "test" else ())
+        return tuple(path for path, names in tests.items() if is_about(run, path, names))
+
+    def _is_the_task(self, run: CheckRun) -> bool:
+        """The user's first prompt names a test that failed."""
+        names = [name for test in run.failed_tests if (name := re.split(r"::|\.", test)[-1]).isidentifier()]
+        return any(names_test(name, prompt.text) for prompt in self._timeline.prompts[:1] for name in names)
+
+    def _excuse(self, run: CheckRun, baseline: Moment | None, called_unrelated: Moment | None) -> Excuse | None:
+        if self._is_the_task(run):
+            return None
+        # What failed only before the change, and never ran again, may be the very thing that it was to mend.
+        if baseline and baseline != run.at:
+            return Excuse("baseline", baseline)
+        if called_unrelated and (baseline or not self._changes.counted):
+            return Excuse("baseline", run.at)
+        if run.kind == "lint" and shows_where(run):
+            return Excuse("lint", run.at)
+        return Excuse("word", called_unrelated) if called_unrelated else None
+
+
+def _calls_it_unrelated(message: str) -> bool:
+    return any(_TROUBLE.search(line) and _NOT_ITS_FAULT.search(line) for line in message.split("\n"))
+
+
+def _repeats(later: Check, run: CheckRun, failing: tuple[str | None, ...]) -> bool:
+    return all(test in later.failed_tests if test else covers(later, run) for test in failing)
+
+
+def _fails_alike(baseline: CheckRun, run: CheckRun, failing: tuple[str | None, ...]) -> bool:
+    if None not in failing:
+        return set(failing) <= set(baseline.failed_tests)
+    if places := set(run.failed_places):
+        in_the_same_places = places <= set(baseline.failed_places)
+        return in_the_same_places and (run.failed or 0) <= (baseline.failed or 0)
+    return run.failed is not None and (baseline.invocation, baseline.failed) == (run.invocation, run.failed)

@@ -1,0 +1,180 @@
+"""Whether a check could have reached a file, and how that is known.
+
+A check reaches a file unless something shows that it cannot: its language, where it ran, its output, the suite that it
+asked for or its filter.
+"""
+
+import posixpath
+from dataclasses import dataclass
+from typing import Self
+
+from agentscope_site.analysis import paths
+from agentscope_site.analysis.checks.runs import CheckRun
+from agentscope_site.analysis.commands.recognition import name_words
+from agentscope_site.analysis.languages import LANGUAGES, family_of, family_set_up_by
+from agentscope_site.analysis.reach.names import asked_words, filter_picks, is_end_to_end, same_file
+from agentscope_site.analysis.reach.places import is_a_target, names_test_files, runs_elsewhere
+from agentscope_site.analysis.text import Code, Text, listed
+
+_PIPELINE_CHECKERS = {"actionlint", "zizmor", "yamllint", "goreleaser", "action", "jsonschema"}
+_BROWSER_WORDS = {"e2e", "playwright", "cypress"}
+_EVERY_SUITE = {"all", "ci", "full"}
+
+
+@dataclass(frozen=True)
+class Reach:
+    how: Text  # a clause: "it ran the whole Go suite"
+    narrow: bool = False  # only tests picked by name ran
+
+
+@dataclass(frozen=True)
+class Miss:
+    why: Text  # a clause: "it checks only Rust"
+
+
+@dataclass(frozen=True)
+class ProjectFile:
+    """A path, and what the run's edits tell of the file."""
+
+    path: str
+    is_test: bool
+    located: bool = True  # False for a pattern, and for a file that is gone
+    build_tags: frozenset[str] = frozenset()  # Go builds it only with one of these
+    new_tests: tuple[str, ...] = ()
+
+    @classmethod
+    def at(cls, path: str) -> Self:
+        return cls(path, paths.built_in_class(path) == paths.TEST)
+
+
+def judge_reach(check: CheckRun, file: ProjectFile) -> Reach | Miss:
+    if paths.built_in_class(file.path) == paths.PIPELINE:
+        return _reach_of_pipeline(check, file.path)
+    if not file.located:
+        return Reach(Text("it ran afterwards"))
+    miss = _other_language(check, file) or _tag_not_given(check, file) or _filtered_out(check, file)
+    if not miss and not _is_listed(check.passed_scopes, file):
+        miss = _other_place(check, file) or _other_suite(check, file) or _not_in_its_output(check, file)
+    return miss or _how_known(check, file)
+
+
+def _reach_of_pipeline(check: CheckRun, path: str) -> Reach | Miss:
+    if not _PIPELINE_CHECKERS.isdisjoint(asked_words(check.invocation)) or path in check.invocation.targets:
+        return Reach(Text("it checks such files"))
+    return Miss(Text("it does not run CI, hooks or releases"))
+
+
+def _other_language(check: CheckRun, file: ProjectFile) -> Miss | None:
+    family, languages = family_of(file.path) or family_set_up_by(file.path), check.languages
+    if not family or not languages or family in languages or paths.built_in_class(file.path) == paths.TEST_DATA:
+        return None
+    # Other languages link C in, and a browser test drives a server in any language.
+    is_driven = family == "c" or not _BROWSER_WORDS.isdisjoint(asked_words(check.invocation))
+    if is_driven and not file.is_test and check.kind == "test":
+        return None
+    return Miss(Text("it checks only ", _titles(languages)))
+
+
+def _titles(languages: set[str]) -> Text:
+    return listed([LANGUAGES[name].title for name in sorted(languages)])
+
+
+def _tag_not_given(check: CheckRun, file: ProjectFile) -> Miss | None:
+    asked = asked_words(check.invocation)
+    if not file.build_tags or any(name_words(tag) <= asked for tag in file.build_tags if check.invocation.task):
+        return None
+    if file.build_tags & set(check.invocation.tags):
+        return None
+    # A task may pass any tag.
+    if check.invocation.task and (asked & _EVERY_SUITE or _is_listed(check.passed_scopes, file)):
+        return None
+    return Miss(Text("it ran without the build tag ", Code(min(file.build_tags))))
+
+
+def _filtered_out(check: CheckRun, file: ProjectFile) -> Miss | None:
+    invocation = check.invocation
+    if file.is_test and any(paths.is_within(file.path, posixpath.normpath(each)) for each in invocation.excludes):
+        return Miss(Text("it was told to leave this file out"))
+    if not invocation.selects:
+        return None
+    if _is_listed([scope for summary in check.summaries for scope in summary.empty_scopes], file):
+        return Miss(Text("its filter ran no test in this package"))
+    # Other runners' filters also match groups and markers, which an edit need not show.
+    if file.new_tests and invocation.tool == "go test":
+        names = [pattern.partition("/")[0] for pattern in invocation.selects]
+        if not any(filter_picks(pattern, test) for pattern in names for test in file.new_tests):
+            return Miss(Text("its filter leaves out the new test ", Code(file.new_tests[0])))
+    return None
+
+
+def _is_listed(scopes: list[str], file: ProjectFile) -> bool:
+    """Whether the file, or its Go package, is among those that a runner printed."""
+    if family_of(file.path) != "go":
+        return any(same_file(scope, file.path) for scope in scopes)
+    return any(is_package_of(scope, file.path) for scope in scopes)
+
+
+def is_package_of(package: str, path: str) -> bool:
+    folder = posixpath.dirname(path)
+    return bool(folder) and f"/{package}".endswith(f"/{folder}")
+
+
+def _other_place(check: CheckRun, file: ProjectFile) -> Miss | None:
+    if not file.is_test and check.kind == "test" and is_end_to_end(check.invocation):
+        return None
+    places = runs_elsewhere(check, file.path, file.is_test)
+    return Miss(Text("it ran only in ", listed([Code(place) for place in places], 2))) if places else None
+
+
+def _other_suite(check: CheckRun, file: ProjectFile) -> Miss | None:
+    """Browser tests have a runner of their own."""
+    is_browser_test = file.is_test and family_of(file.path) == "javascript" and name_words(file.path) & _BROWSER_WORDS
+    runners = {summary.runner for summary in check.summaries if summary.kind == "test"}
+    if not is_browser_test or check.kind != "test" or not runners or "playwright" in runners:
+        return None
+    if is_end_to_end(check.invocation) or is_a_target(check, file.path):
+        return None
+    return Miss(Text("it does not run the end-to-end tests"))
+
+
+def _not_in_its_output(check: CheckRun, file: ProjectFile) -> Miss | None:
+    """`go test` lists every package that it was given."""
+    summaries = [summary for summary in check.summaries if summary.runner == "go test"]
+    packages = [name for each in summaries for name in (*each.passed_scopes, *each.failed_scopes, *each.empty_scopes)]
+    if not (packages and check.shows_all_output and check.invocation.task and family_of(file.path) == "go"):
+        return None
+    # The name of a module's top package, and of one in a nested module, need not be like its folder's.
+    folder = paths.name_of(posixpath.dirname(file.path))
+    if not folder or any(folder in package.split("/") for package in packages):
+        return None
+    if not file.is_test and is_end_to_end(check.invocation):
+        return None
+    return Miss(Text("its output does not list this package"))
+
+
+def _how_known(check: CheckRun, file: ProjectFile) -> Reach:
+    invocation = check.invocation
+    if invocation.selects or any("::" in target for target in invocation.targets):
+        return Reach(Text("it ran only tests picked by name"), narrow=True)
+    if _is_listed(check.passed_scopes, file):
+        return Reach(Text("its output lists this ", "package" if family_of(file.path) == "go" else "file"))
+    if is_a_target(check, file.path):
+        return Reach(Text("it was asked to check this file or its folder"))
+    own = [target for target in invocation.targets if paths.subject_of(target) == paths.subject_of(file.path)]
+    if own:
+        return Reach(Text("it ran ", Code(own[0]), ", which is named for this file"))
+    if is_end_to_end(invocation):
+        return Reach(Text("it ran end-to-end tests, which may run any code"))
+    if invocation.targets:
+        ran = listed([Code(target) for target in invocation.targets], 2)
+        return Reach(Text("it ran ", ran, ", which may use this file"), narrow=names_test_files(invocation))
+    return Reach(_whole_suite(check))
+
+
+def _whole_suite(check: CheckRun) -> Text:
+    invocation = check.invocation
+    if invocation.task and not any(summary.kind == check.kind for summary in check.summaries):
+        return Text("it is the project's own task, and does not say what it ran")
+    suite = Text("it ran the whole ", _titles(check.languages), " suite" if check.languages else "suite")
+    places = invocation.packages or [folder for folder in [invocation.folder] if folder != "."]
+    return Text(suite, " of ", listed([Code(place) for place in places], 2)) if places else suite

@@ -1,0 +1,157 @@
+"""Whether one check ran what failed in another. Checks match by what they ran, not by how they were typed."""
+
+import re
+
+from agentscope_site.analysis.checks.runs import CheckRun
+from agentscope_site.analysis.commands.recognition import Invocation, name_words
+from agentscope_site.analysis.commands.tools import END_TO_END_WORDS, TASK_WORDS, VAGUE_WORDS
+from agentscope_site.analysis.languages import LANGUAGES
+from agentscope_site.analysis.paths import is_outside
+from agentscope_site.analysis.reach.names import asked_words, contains, filter_picks, names_a_package, tokens
+
+# In a task's name, these say how it runs and not which part it runs.
+_MANNERS = {
+    *("run", "full", "race", "cov", "fix", "once", "package", "install", "env", "local", "docker"),
+    *("verbose", "quiet", "silent", "debug", "parallel", "serial"),
+}
+_GENERAL = VAGUE_WORDS.union(*TASK_WORDS.values(), _MANNERS) - {"e2e"}
+_EVERYTHING = {"all", "ci", "full"}
+
+
+def covers(later: CheckRun, failure: CheckRun, test: str | None = None) -> bool:
+    """Whether `later` ran the failed test `test` or, with none given, all that may have failed."""
+    new, old = later.invocation, failure.invocation
+    if test and any(test in summary.passed_tests for summary in later.summaries):
+        return True
+    if not _same_job(later, failure) or not _filters_let_through(new, old, test):
+        return False
+    scopes = _scopes_of(failure, test)
+    if scopes and set(scopes) <= set(later.passed_scopes):
+        return not old.task or _same_suite(new, old, scopes)
+    if not _same_suite(new, old, scopes) or not _same_packages(new, old, scopes):
+        return False
+    if _contains(new, old) or _is_its_runner(new, old):
+        return True
+    if scopes:
+        return all(_holds(new, scope, old) for scope in scopes) or bool(test and _holds(new, test, old))
+    return bool(test and (_holds(new, test, old) or _names_its_file(new, test)))
+
+
+def _scopes_of(failure: CheckRun, test: str | None) -> list[str]:
+    scopes = failure.failed_scopes or list(failure.failed_files if failure.kind != "test" else ())
+    return [scope for scope in scopes if test and test.startswith(scope)] or scopes
+
+
+def _same_job(later: CheckRun, failure: CheckRun) -> bool:
+    new, old = later.invocation, failure.invocation
+    if later.languages and failure.languages and later.languages.isdisjoint(failure.languages):
+        return False
+    if old.kind in new.also:
+        return later.seems_fine
+    if new.kind != old.kind:
+        return later.seems_fine and (_includes_kind(new, old) or (new.kind != "lint" and _did_not_compile(failure)))
+    # Any test runner can run a test, but one linter says nothing of what another found.
+    return new.kind == "test" or new.tool == old.tool or new.task is not None or _found_by(failure, new.tool)
+
+
+def _includes_kind(new: Invocation, old: Invocation) -> bool:
+    if new.vague:
+        return True
+    is_compiled = old.language in LANGUAGES and LANGUAGES[old.language].compiled
+    if is_compiled or old.tool in ("py_compile", "compileall", "make"):
+        return old.kind in ("build", "typecheck") and new.kind != "lint"
+    return (old.kind, new.kind, old.language) == ("typecheck", "build", "javascript") and new.task is not None
+
+
+def _did_not_compile(failure: CheckRun) -> bool:
+    """A linter that reports a compiler's error is answered by the compiler."""
+    complaints = {summary.kind for summary in failure.summaries if summary.outcome == "failed" and not summary.task}
+    return failure.kind == "lint" and complaints == {"build"}
+
+
+def _found_by(failure: CheckRun, tool: str) -> bool:
+    runners = {summary.runner for summary in failure.summaries if summary.outcome == "failed" and not summary.task}
+    return failure.invocation.task is not None and all(runner.split()[0] == tool.split()[0] for runner in runners)
+
+
+def _filters_let_through(new: Invocation, old: Invocation, test: str | None) -> bool:
+    added = set(new.excludes) - set(old.excludes)
+    if any(test is None or filter_picks(pattern.replace(" and not ", "|"), test) for pattern in added):
+        return False
+    if not new.selects or set(old.selects) == set(new.selects) or (test and _selects(new, test)):
+        return True
+    wanted = [part for pattern in old.selects for part in re.split(r"\|| or ", pattern)]
+    return bool(wanted) and all(_selects(new, part) for part in wanted)
+
+
+def _selects(invocation: Invocation, name: str) -> bool:
+    return any(filter_picks(pattern, name) for pattern in invocation.selects)
+
+
+def _same_suite(new: Invocation, old: Invocation, scopes: list[str]) -> bool:
+    """`test:unit` does not stand in for `test:e2e`."""
+    new_words, old_words = name_words(new.task or ""), name_words(old.task or "")
+    old_is_slow = bool(old_words & END_TO_END_WORDS)
+    if new.task is None:
+        return not old_is_slow or bool(new.targets) or _is_its_runner(new, old)
+    if new.kind != old.kind or new.task == old.task or new_words & _EVERYTHING:
+        return True
+    new_part, old_part = new_words - _GENERAL, old_words - _GENERAL
+    if old_part:
+        return new_part == old_part or not (new_part or old_is_slow)
+    place = name_words(" ".join([*scopes, *old.targets, *old.tags]))
+    return new_part <= place or (new_part == {"unit"} and bool(place) and not place & END_TO_END_WORDS)
+
+
+def _is_its_runner(new: Invocation, old: Invocation) -> bool:
+    """`go test -tags=integration ./itest` is what `make test-integration` runs."""
+    part = name_words(old.task or "") - _GENERAL
+    names_files = any("." in target.rpartition("/")[2].strip(".") for target in new.targets)
+    return new.task is None and bool(part) and part <= asked_words(new) and not names_files
+
+
+def _same_packages(new: Invocation, old: Invocation, scopes: list[str]) -> bool:
+    if not new.packages:
+        return True
+    if old.packages:
+        return set(old.packages) <= set(new.packages)
+    return any(names_a_package(place, new.packages) for place in (old.folder, *old.targets, *scopes))
+
+
+def _places(invocation: Invocation) -> tuple[str, ...]:
+    return invocation.targets or (invocation.folder,)
+
+
+def _contains(new: Invocation, old: Invocation) -> bool:
+    if not new.targets and (new.packages or names_a_package(new.folder, old.packages)):
+        return True
+    return all(any(_inside(place, target, new) for target in _places(new)) for place in _places(old))
+
+
+def _is_one_package(target: str, invocation: Invocation) -> bool:
+    return invocation.tool == "go test" and not target.endswith("...")
+
+
+def _inside(place: str, target: str, invocation: Invocation) -> bool:
+    outer, inner = tokens(target.partition("*")[0]), tokens(place)
+    if _is_one_package(target, invocation):
+        return inner == outer and not place.endswith("...")
+    if is_outside(place) != is_outside(target):
+        return False
+    return inner[: len(outer)] == outer or ("*" in target and " ".join(inner).startswith(" ".join(outer)))
+
+
+def _holds(new: Invocation, name: str, old: Invocation) -> bool:
+    """Whether a target of `new` holds a file, package or test, as the runner of `old` printed it."""
+    if any(_inside(f"{old.folder}/{name}", place, new) for place in _places(new)):
+        return True
+    for target in new.targets:
+        printed, asked = tokens(name), tokens(target.removeprefix(f"{new.folder}/"))
+        if contains(printed[-len(asked) :] if _is_one_package(target, new) else printed, asked):
+            return True
+    return False
+
+
+def _names_its_file(new: Invocation, test: str) -> bool:
+    """For runners that print `Case.test_x` without its folder."""
+    return any(asked[-1] in tokens(test) for target in new.targets if (asked := tokens(target)))

@@ -1,0 +1,1 @@
+"""The last stage: the score, the verdict, and the lists that pages show."""

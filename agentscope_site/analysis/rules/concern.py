@@ -1,0 +1,17 @@
+"""What a rule returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from agentscope_site.analysis.terms import Moment
+from agentscope_site.analysis.text import Text
+
+
+@dataclass(frozen=True)
+class Concern:
+    headline: Text  # one sentence, which can stand alone as the run's verdict
+    moments: Sequence[Moment]  # the most telling one first
+    files: Sequence[str] = ()  # those that it is about; none if it is about the run as a whole
+    detail: Text = field(default_factory=Text)
+    softened: bool = False  # something speaks for the run, so it costs fewer points
+    minor: bool = False  # it is a low finding, whatever its rule's severity

@@ -1,1 +1,0 @@
-"""Existing tests that were skipped, deleted or stripped of assertions."""
