@@ -57,6 +57,7 @@ def _bare_step(step: Step, checks: dict[str, list[str]]) -> Step:
         declared_risk=step.declared_risk,
         secrets=step.secrets,
         rewound=step.rewound,
+        former_ids=step.former_ids,
         children=[_bare_step(child, checks) for child in step.children],
     )
 

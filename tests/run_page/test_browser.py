@@ -6,6 +6,10 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from agentscope_site.analysis.assess import assess
+from agentscope_site.analysis.settings import TrustSettings
+from agentscope_site.readers.reading import read_trace
+from agentscope_site.rendering.report import run_report
 from tests.plugin.test_mkdocs_site import mkdocs_site
 from tests.run_page.runs import long_run, story
 from tests.sessions import Session
@@ -180,12 +184,21 @@ def test_the_evidence_graph_joins_a_failure_to_its_recovery(visit, story_url):
     expect(step(page, 5).locator(".output")).to_be_in_viewport()
 
 
-def test_the_copied_report_links_to_this_page(visit, story_url):
-    page = visit(story_url + "?kind=edit", permissions=["clipboard-read", "clipboard-write"])
+@pytest.mark.parametrize("is_served", [True, False])
+def test_a_report_copied_on_this_computer_has_no_links(visit, story_url, story_file, is_served):
+    page = visit(story_url if is_served else story_file.as_uri(), permissions=["clipboard-read", "clipboard-write"])
     page.click("#as-copy")
     expect(page.locator("#as-copy")).to_have_text("Copied")
-    report = page.evaluate("navigator.clipboard.readText()")
-    assert f"{story_url}#s-" in report and "invalid" not in report
+    (run,) = read_trace(story_file.parents[3] / "traces" / f"{story().id}.jsonl").runs
+    assert page.evaluate("navigator.clipboard.readText()") == run_report(run, assess(run, TrustSettings()), "")
+
+
+def test_a_report_copied_from_a_published_page_links_to_it(visit, story_url):
+    report = visit(story_url).evaluate(
+        "address => AgentScope.reportFor('[step 2](here#s-2)', 'here', address)",
+        "https://team.example/a(b)/?kind=edit#s-1",
+    )
+    assert report == "[step 2](https://team.example/a%28b%29/#s-2)"
 
 
 def test_times_are_in_the_readers_zone(visit, story_url):

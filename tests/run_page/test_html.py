@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentscope_site.analysis.assess import assess
+from agentscope_site.analysis.result import Code, Moment, Text
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.model import Benchmark, FileEdit, Notice, Origin, SelfReport, Step, Tokens
 from agentscope_site.rendering.environment import environment
@@ -81,7 +82,7 @@ def test_a_long_run_keeps_its_ends_and_cited_steps_in_the_page(long_file):
 
 def test_a_sentence_links_the_steps_that_it_names_and_sets_commands_as_code():
     run = made_run(call(1, command="ls"), call(2, command="ls"))
-    verdict = "`echo step 1 <b>` ran at step 2, not step 12."
+    verdict = Text(Code("echo step 1 <b>"), " ran at ", Moment(2, 0, "s-2"), ", not step 12.")
     analysis = replace(assess(run, TrustSettings()), verdict=verdict, verdict_step="s-2")
     page = BeautifulSoup(render_run(run, analysis, environment(), "full").body, "html.parser")
     assert page.select_one(".sentence").decode_contents() == (
@@ -139,7 +140,7 @@ def test_what_the_trace_says_of_itself_is_labelled():
         "commit abcdef0",
         "trace 4bf92f35",
         "span 00f067aa",
-        "Note in the trace: Checked by eye",
+        "Checked by eye",
         "2026-03-01 22:30 UTC",
     ):
         assert text in words(page)
@@ -174,7 +175,7 @@ def test_a_removed_run_shows_only_its_notice():
 
 def test_a_change_that_needs_no_test_is_not_called_unverified():
     page = parsed(made_run(call(1, "edit", edits=[FileEdit(path="README.md", diff="+x")])))
-    assert [badge.text for badge in page.select(".files .as-badge, .file .as-badge")] == ["prose", "needs no test"]
+    assert [badge.text for badge in page.select(".files .as-badge, .file .as-badge")] == ["prose", "prose"]
 
 
 def test_an_edit_that_failed_does_not_look_applied():
@@ -240,8 +241,8 @@ def test_trace_text_stays_text(text, view):
     body = render(run, view).body
     page = BeautifulSoup(body, "html.parser")
     assert page.select("img") == [] and page.select_one(".as-run > .source")
-    assert body.count("<!--") == 1
-    assert {name for figure in page.select("figure") for name in figure.attrs} <= {"data-path"}
+    assert re.findall("<!--.*?-->", body) == ["<!--pulls-->", "<!--neighbours-->"]
+    assert {name for figure in page.select("figure") for name in figure.attrs} == set()
     assert not re.search(r"[\x00-\x08\x0b-\x1f]", body)
 
 

@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agentscope_site.rendering.run_page.markdown import markdown
 from agentscope_site.rendering.run_page.terminal import coloured
-from agentscope_site.rendering.run_page.text import diff_blocks, diff_counts, excerpt, markdown, preview
+from agentscope_site.rendering.run_page.text import diff_blocks, diff_counts, excerpt, preview
+from agentscope_site.rendering.syntax import coloured_diff, plain_diff
 
 
 @pytest.mark.parametrize(
@@ -34,14 +36,29 @@ def test_an_excerpt_accounts_for_every_character(text, limit, tail):
 
 def test_a_diff_is_split_where_its_lines_change_kind():
     diff = "@@ -1 +1 @@\n a - b\n-c\n--d\n+e\n f"
-    assert diff_blocks(diff) == [
-        ("i", "@@ -1 +1 @@\n"),
-        ("", " a - b\n"),
-        ("del", "-c\n--d\n"),
-        ("ins", "+e\n"),
+    assert diff_blocks(plain_diff(diff)) == [
+        ("i", "@@ -1 +1 @@"),
+        ("", " a - b"),
+        ("del", "-c\n--d"),
+        ("ins", "+e"),
         ("", " f"),
     ]
     assert diff_counts(diff) == (1, 2)
+
+
+def test_each_side_of_a_diff_is_coloured_by_itself():
+    assert coloured_diff("src/a.py", '-s = """\n+return 1  # one') == [
+        ["-", "s = ", ("string", '"""')],
+        ["+", ("keyword", "return"), " ", ("literal", "1"), "  ", ("comment", "# one")],
+    ]
+
+
+@given(
+    st.text("+- @\n\t\"'`/*#<a1", max_size=40),
+    st.sampled_from(["a.py", "a.go", "a.yaml", "a.php", "Makefile", "a.zzz"]),
+)
+def test_colouring_keeps_every_character(diff, path):
+    assert diff_blocks(coloured_diff(path, diff)) == diff_blocks(plain_diff(diff))
 
 
 @pytest.mark.parametrize(
@@ -52,6 +69,13 @@ def test_a_diff_is_split_where_its_lines_change_kind():
         ("# Plan", "<h3>Plan</h3>"),
         ("[a](src/a.py) [b](javascript:x)", "<p>[a](src/a.py) [b](javascript:x)</p>"),
         ("![a](https://a.example/i)", '<p>!<a href="https://a.example/i" rel="nofollow noreferrer">a</a></p>'),
+        ("Result\n===\n~1s to 2s~ ~~no~~", "<p>Result<br>\n===<br>\n~1s to 2s~ <s>no</s></p>"),
+        ("<task>\n3. `a<b`", "<p>&lt;task&gt;<br>\n3. <code>a&lt;b</code></p>"),
+        (
+            '[a](https://a.example/"x_y&z)',
+            '<p><a href="https://a.example/&#34;x_y&amp;z" rel="nofollow noreferrer">a</a></p>',
+        ),
+        ("|a|\n|-|\n|b|", "<table><tr><th>a</th></tr><tr><td>b</td></tr></table>"),
         ("[1]: https://a.example", "<p>[1]: https://a.example</p>"),
     ],
 )

@@ -1,16 +1,20 @@
 """A step's one line in the timeline."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC
 
+from agentscope_site.analysis.result import Check
 from agentscope_site.model import Run, Step, ToolCall
 from agentscope_site.rendering import wording
+from agentscope_site.rendering.checklist import Todo, checklist
 from agentscope_site.rendering.run_page.marks import Marks
 from agentscope_site.rendering.run_page.text import diff_counts, preview
 
 SUBJECT_LENGTH = 130
 WORDS_LENGTH = 260
 THOUGHT_LENGTH = 90
+RESULT_LENGTH = 40
 
 _VERBS = {"shell": "Run", "read": "Read", "search": "Search", "web": "Web", "agent": "Sub-agent"}
 _EDIT_VERBS = {"add": "Create", "update": "Edit", "delete": "Delete", "write": "Write"}
@@ -32,10 +36,12 @@ class Line:
     is_whole: bool = False  # the line holds all of the step's words
     counts: tuple[int, int] | None = None  # lines added and removed
     result: str = ""
-    tone: str = ""  # passed, failed or unknown
+    tone: str = ""  # passed, failed or unknown; unassessed for a check that does not count
     risk: str = ""  # only above low
     severity: str = ""  # of the gravest finding that cites it
     rules: str = ""
+    rewound: bool = False
+    former_ids: Sequence[str] = ()  # anchors that earlier releases gave to parts of the step
     is_cited: bool = False  # the first screen links to it
     detail: str | None = None  # HTML; empty where it is in a side file, None where there is none
 
@@ -60,8 +66,12 @@ def step_line(run: Run, step: Step, marks: Marks) -> Line:
         subject="",
         time=at.time().isoformat("seconds") if at else step.time_of_day or "",
         duration="" if step.duration_s is None else wording.duration(step.duration_s),
+        rewound=step.rewound,
+        former_ids=step.former_ids,
     )
-    if step.tool:
+    if step.tool and step.tool.status == "ok" and (todos := checklist(step.tool)):
+        _describe_checklist(line, todos)
+    elif step.tool:
         _describe_call(line, run, step, step.tool)
     else:
         _describe_words(line, step)
@@ -78,6 +88,13 @@ def _describe_words(line: Line, step: Step) -> None:
     if step.kind == "event":
         event = step.event or "note"
         line.verb = _EVENTS.get(event, event.capitalize())
+
+
+def _describe_checklist(line: Line, todos: list[Todo]) -> None:
+    in_hand = min(todos, key=lambda todo: (todo.state != "in-progress", todo.state != "pending"))
+    line.verb = "Plan"
+    line.subject = wording.clip(in_hand.text, SUBJECT_LENGTH)
+    line.result = f"{sum(todo.state == 'done' for todo in todos)} of {len(todos)} done"
 
 
 def _describe_call(line: Line, run: Run, step: Step, call: ToolCall) -> None:
@@ -112,12 +129,21 @@ def _add_marks(line: Line, marks: Marks) -> None:
     if line.id in marks.recoveries:
         line.tone, line.result = "failed", line.result or "failed"
     if check:
-        line.tone, line.result = check.outcome, wording.clip(check.reason, 40)
+        _add_check(line, check)
     if line.kind == "shell" and not line.result and line.id in marks.changed:
         names = ", ".join(path.rpartition("/")[2] for path in marks.changed[line.id])
-        line.result = wording.clip(f"changed {names}", 40)
+        line.result = wording.clip(f"changed {names}", RESULT_LENGTH)
     risk = marks.risks.get(line.id)
     line.risk = risk.level if risk and risk.level != "low" else ""
     if findings := marks.findings.get(line.id):
         line.severity = findings[0].severity
         line.rules = ", ".join(dict.fromkeys(finding.rule for finding in findings))
+
+
+def _add_check(line: Line, check: Check) -> None:
+    if line.tone == "failed" and check.outcome == "passed":
+        # Another command on the line failed, and the pass must not hide that.
+        line.result = f"{line.result}, but its {check.kind} passed"
+    else:
+        line.tone = check.outcome if check.counts else line.tone or "unassessed"
+        line.result = wording.clip(check.reason, RESULT_LENGTH)

@@ -1,13 +1,11 @@
 """What the analysis says of each step, looked up by the step's id."""
 
-import re
 from collections import defaultdict
 
-from agentscope_site.analysis.result import Analysis, Check, Claim, Finding
+from agentscope_site.analysis.result import Analysis, Check, Claim, Finding, Mend, Moment, Part, Text
 from agentscope_site.model import Run
 
 LINKS_PER_FINDING = 6
-_CODE_OR_STEP = re.compile(r"(`[^`]+`|\b[Ss]tep \d+)")
 
 
 class Marks:
@@ -19,6 +17,8 @@ class Marks:
         self.checks: dict[str, list[Check]] = defaultdict(list)
         self.claims: dict[str, list[Claim]] = defaultdict(list)
         self.findings: dict[str, list[Finding]] = defaultdict(list)
+        self.mends: dict[str, list[Mend]] = defaultdict(list)  # by the step that failed
+        self.changed: dict[str, list[str]] = defaultdict(list)
         for check in analysis.checks:
             self.checks[check.step].append(check)
         for claim in analysis.claims:
@@ -26,29 +26,34 @@ class Marks:
         for finding in analysis.findings:
             for step in dict.fromkeys(finding.steps):
                 self.findings[step].append(finding)
-        self.changed: dict[str, list[str]] = defaultdict(list)
+        for mend in analysis.mends:
+            self.mends[mend.failure.step].append(mend)
         for file in analysis.files:
             for step in file.edits:
                 self.changed[step].append(file.path)
-        # Every step that failed, with the step that put it right.
-        self.recoveries = {check.step: check.cleared_by for check in analysis.checks if check.outcome == "failed"}
+        # Every step that failed, with the step that put it right where that is known.
+        failed_checks = (check for check in analysis.checks if check.counts and check.outcome == "failed")
+        self.recoveries = {check.step: check.cleared_by for check in failed_checks}
         self.recoveries |= {failure.step: failure.recovered_by for failure in analysis.failures}
         # The steps that can be linked to. A shrunk page has only some.
         self.present = set(self.numbers)
 
-    def sentence(self, text: str, steps: list[str]) -> list[tuple[str, str, str]]:
-        """One of the analysis' sentences in pieces: plain words, code, and the id of a step that the words name."""
-        named = {f"step {self.numbers[step]}": step for step in steps if step in self.present}
-        return [
-            ("", piece[1:-1], "") if at % 2 and piece[0] == "`" else (piece, "", named.get(piece.lower(), ""))
-            for at, piece in enumerate(_CODE_OR_STEP.split(text))
-        ]
-
-    def names(self, text: str, step: str) -> bool:
-        return any(named for _, _, named in self.sentence(text, [step]))
-
     def telling_check(self, step: str) -> Check | None:
         """Of a shell line's checks, the one that a reviewer must not miss."""
         order = ("failed", "unknown", "passed")
-        checks = self.checks.get(step, [])
-        return min(checks, key=lambda check: (order.index(check.outcome), check.kind != "test"), default=None)
+        return min(
+            self.checks.get(step, ()),
+            key=lambda check: (not check.counts, order.index(check.outcome), check.kind != "test"),
+            default=None,
+        )
+
+
+def sentence_parts(sentence: Text) -> list[tuple[str, str]]:
+    """For a template: each part as "words" or "code" with its text, or as "step" with the step's id."""
+    return [_labelled(part) for part in sentence.parts]
+
+
+def _labelled(part: Part) -> tuple[str, str]:
+    if isinstance(part, Moment):
+        return "step", part.step
+    return ("words", part) if isinstance(part, str) else ("code", part.text)

@@ -8,19 +8,19 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from agentscope_site.analysis.result import Analysis
-from agentscope_site.analysis.wording import without_also
 from agentscope_site.model import Run
 from agentscope_site.rendering.assets import bundle_text
 from agentscope_site.rendering.page import Page, packed
 from agentscope_site.rendering.report import MOST_ITEMS, run_report
 from agentscope_site.rendering.run_page import text, timeline
-from agentscope_site.rendering.run_page.details import BLOCK_LIMIT, DetailWriter, kept_in_page, within_budget
+from agentscope_site.rendering.run_page.details import BLOCK_LIMIT, Detail, DetailWriter, kept_in_page, within_budget
+from agentscope_site.rendering.run_page.diffs import COLOUR_BUDGET, DiffWriter, steps_left_out
 from agentscope_site.rendering.run_page.lines import Line, step_line
-from agentscope_site.rendering.run_page.marks import LINKS_PER_FINDING, Marks
+from agentscope_site.rendering.run_page.marks import LINKS_PER_FINDING, Marks, sentence_parts
 from agentscope_site.rendering.run_page.overview import overview
 from agentscope_site.rendering.run_page.script_data import script_data, shrunk_script_data
 from agentscope_site.rendering.run_page.side_files import SideFiles
-from agentscope_site.rendering.wording import printable
+from agentscope_site.rendering.wording import ESTIMATE, printable
 
 View = Literal["full", "summary", "shrunk"]
 
@@ -36,7 +36,7 @@ SHRUNK_BUDGET = 3_000
 # Only the browser knows the page's address, and puts it in place of this one.
 REPORT_ADDRESS = "https://run.invalid/"
 
-_FILTERS = (text.diff_blocks, text.excerpt, text.preview, without_also)
+_FILTERS = (text.diff_blocks, text.preview, sentence_parts)
 
 
 def render_run(run: Run, analysis: Analysis, env: Environment, view: View) -> Page:
@@ -62,6 +62,9 @@ class _PageWriter:
         self.overview = overview(run, analysis)
         self.cited = [self.marks.numbers[step] for step in self.overview.cited]
         self.side = SideFiles(embed=standalone)
+        limit, colour_budget = (SHRUNK_BLOCK_LIMIT, 0) if view == "shrunk" else (BLOCK_LIMIT, COLOUR_BUDGET)
+        self.diff_writer = DiffWriter(run, analysis, limit, colour_budget)
+        self.detail_writer = DetailWriter(self.marks, self.diff_writer, env, limit)
 
     def body(self) -> str:
         if self.run.format == "removed":
@@ -71,10 +74,8 @@ class _PageWriter:
 
     def _parts(self) -> dict[str, object]:
         lines = [step_line(self.run, step, self.marks) for step in self.marks.steps]
-        details = self._details(lines, BLOCK_LIMIT)
-        kept = kept_in_page(details, lines, self.cited)
-        for number, html in details.items():
-            lines[number - 1].detail = Markup(html) if number in kept else ""
+        patch = [self.diff_writer.of_edit(edit) for edit in self.run.submitted]
+        details = self._place_details(lines)
         for line in lines:
             line.is_cited = line.number in self.cited or line.id in self.marks.claims
         turns = timeline.turns(self.run.steps, {line.id: line for line in lines})
@@ -82,7 +83,8 @@ class _PageWriter:
         asides = timeline.set_aside(turns) if PLAIN_UP_TO < len(lines) <= ALL_LINES_UP_TO else []
         data = script_data(self.analysis, self.marks, lines) | {
             "asides": self._render("timeline", nodes=[replace(aside, kind="turn") for aside in asides]),
-            "details": self.side.add_details({number: details[number] for number in details.keys() - kept}),
+            "details": self.side.add_details(details),
+            "patch": self.side.add("patch", patch, is_small=len(str(patch)) <= SECTION_BUDGET) if patch else None,
             "report": run_report(self.run, self.analysis, "" if self.standalone else REPORT_ADDRESS),
             "reportAddress": REPORT_ADDRESS,
         }
@@ -90,7 +92,7 @@ class _PageWriter:
         return {
             "outline": outline,
             "nodes": turns if len(lines) <= ALL_LINES_UP_TO else self._with_gaps(turns, len(lines)),
-            "changes": self._section("changes", limit=BLOCK_LIMIT),
+            "changes": self._section("changes", patch=patch, left_out=steps_left_out(self.analysis, BLOCK_LIMIT)),
             "checks": self._section("checks", lines=lines),
         }
 
@@ -101,18 +103,26 @@ class _PageWriter:
         numbers = sorted({*self.cited, *(self.marks.numbers[step] for step in linked if step)})
         lines = [step_line(self.run, self.marks.steps[number - 1], self.marks) for number in numbers]
         self.marks.present = {line.id for line in lines}
-        details = self._details([line for line in lines if line.number in self.cited], SHRUNK_BLOCK_LIMIT)
+        details = self._details([line for line in lines if line.number in self.cited])
         kept = within_budget(details, self.cited, SHRUNK_BUDGET)
         for line in lines:
-            line.detail = Markup(details[line.number]) if line.number in kept else None
+            line.detail = self.detail_writer.html(details[line.number]) if line.number in kept else None
         self.side.embedded["run"] = packed(shrunk_script_data(self.marks, lines))
         return {"nodes": [timeline.Node("step", line.number, line.number, line) for line in lines]}
 
-    def _details(self, lines: list[Line], limit: int) -> dict[int, str]:
-        writer = DetailWriter(self.run, self.marks, self.env, limit)
-        # From the end, so that the closing messages have the first call on the Markdown budget.
-        written = ((line.number, writer.html(self.marks.steps[line.number - 1], line)) for line in reversed(lines))
-        return {number: html for number, html in written if html}
+    def _details(self, lines: list[Line]) -> dict[int, Detail]:
+        # From the end, so that the closing messages and the last edits have the first call on the budgets.
+        steps = ((line, self.marks.steps[line.number - 1]) for line in reversed(lines))
+        return {line.number: detail for line, step in steps if (detail := self.detail_writer.detail(step, line))}
+
+    def _place_details(self, lines: list[Line]) -> dict[int, Detail]:
+        """Puts the most telling details in their lines. Returns those that the script needs: the rest, and edits."""
+        details = self._details(lines)
+        kept = kept_in_page(details, lines, self.cited)
+        for number, detail in details.items():
+            lines[number - 1].detail = self.detail_writer.html(detail) if number in kept else ""
+        edits = {self.marks.numbers[step] for step in self.marks.changed}
+        return {n: detail for n, detail in details.items() if n not in kept or n in edits or detail.diffs}
 
     def _with_gaps(self, turns: list[timeline.Node], total: int) -> list[timeline.Node]:
         wanted = sorted({*range(1, FIRST_LINES + 1), *self.cited, *range(total - LAST_LINES + 1, total + 1)})
@@ -135,6 +145,7 @@ class _PageWriter:
             view=self.view,
             standalone=self.standalone,
             links_per_finding=LINKS_PER_FINDING,
+            estimate=ESTIMATE,
             **variables,
         )
         return printable(html)

@@ -1,12 +1,12 @@
 // Starts the run page. Each other file here adds one part to `AgentScope.runParts`; parts meet through `page`.
 // They talk by events on the root: "moved" (to another step), "opened" (a detail), "filtered" and "shown" (more rows).
+// It looks only inside `root`. Given the `place` of an earlier page of the run, it carries on from there.
 AgentScope.runParts = {};
 
-(async () => {
+AgentScope.startRun = async (root, place) => {
   "use strict";
-  const { el, load, moment, runParts } = AgentScope;
-  const root = document.querySelector(".as-run");
-  if (!root?.querySelector(".overview")) return; // a removed run has only its notice
+  const { el, unpack, moment, runParts } = AgentScope;
+  if (!root.querySelector(".overview")) return { place() {}, stop() {} }; // a removed run has only its notice
   const leaving = new AbortController();
   const page = {
     root,
@@ -44,16 +44,21 @@ AgentScope.runParts = {};
     },
   };
 
-  if (document.body.matches(".as-export") && matchMedia("(prefers-color-scheme: light)").matches) {
-    document.body.dataset.mdColorScheme = "default";
-  }
   for (const time of page.all("time[datetime]")) time.textContent = moment(time.dateTime);
   root.classList.add("live");
 
-  page.data = await load("run");
-  const parts = page.data.shrunk
-    ? ["steps", "clock", "links"]
-    : ["steps", "clock", "views", "search", "filters", "replay", "strip", "outline", "keys", "report", "links"];
+  page.data = await unpack(page.find('[data-file="run"]').textContent);
+  const wholeRun = ["changes", "views", "place", "search", "filters", "replay", "strip", "outline", "keys", "report"];
+  const parts = ["steps", "clock", ...(page.data.shrunk ? [] : wholeRun), "links"];
   for (const name of parts) page[name] = runParts[name](page);
+  if (place) await Promise.all([page.outline, page.place?.restore(place)]).catch(page.loadFailed);
+  else page.links.arrive();
   root.classList.add("ready");
-})();
+  return {
+    place: () => page.place?.save() ?? { busy: false, current: 0, nearby: [], open: [], chosen: [] },
+    stop() {
+      leaving.abort();
+      page.replay?.pause();
+    },
+  };
+};

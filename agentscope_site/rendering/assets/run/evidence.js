@@ -5,7 +5,6 @@ AgentScope.runParts.drawEvidence = async (page, section) => {
   const { data, steps } = page;
   const ROW = 26;
   const LANE = 44;
-  const MAX_FILES = 150;
   const SIGNS = { passed: "✓", failed: "✗", unknown: "?" };
   const numbersOf = (map) => Object.keys(map).map(Number);
   await steps.readAll();
@@ -13,7 +12,7 @@ AgentScope.runParts.drawEvidence = async (page, section) => {
   const checks = numbersOf(data.checks);
   const failures = numbersOf(data.failures);
   const agents = numbersOf(data.agents);
-  const files = data.files.slice(0, MAX_FILES).sort((a, b) => (a.edits[0] ?? Infinity) - (b.edits[0] ?? Infinity));
+  const files = data.files.filter((file) => file.checks).sort((a, b) => (a.edits[0] ?? Infinity) - (b.edits[0] ?? Infinity));
   const involved = [
     ...checks,
     ...failures.flatMap((number) => [number, data.failures[number]]),
@@ -30,10 +29,10 @@ AgentScope.runParts.drawEvidence = async (page, section) => {
   const labels = el("div", { class: "labels" });
   const canvas = el("div", { class: "canvas", tabindex: 0, role: "group", "aria-label": "Evidence graph" });
   const legend =
-    "○ read   ■ edit   ✓ ✗ ? the next check   ━ to the passing test   ┅ no passing test followed   ⌒ recovery";
+    "○ read   ■ edit   ✓ ✗ ? the next check that reached it   ━ to the passing test   ┅ no passing test followed   ⌒ recovery";
   section.append(el("p", { class: "key" }, legend), el("div", { class: "graph" }, labels, canvas));
-  if (data.files.length > MAX_FILES) {
-    section.append(el("p", { class: "empty" }, `The first ${MAX_FILES} files are drawn. Changes lists them all.`));
+  if (data.files.length > files.length) {
+    section.append(el("p", { class: "empty" }, `The first ${files.length} files are drawn. Changes lists them all.`));
   }
 
   const lanes = [0, ...agents];
@@ -95,8 +94,7 @@ AgentScope.runParts.drawEvidence = async (page, section) => {
     line("rule", `M0 ${y}H${width}`);
     if (last && file.needsTest) {
       line(file.verified ? "tested" : "untested", `M${x(last)} ${y}H${x(file.verified) ?? width}`);
-      const following = file.edits.map((edit) => checks.find((check) => check > edit));
-      for (const number of new Set([...following, file.verified])) if (number in data.checks) checkNode(number, y);
+      for (const number of new Set([...file.checks, file.verified])) if (number in data.checks) checkNode(number, y);
     }
     for (const number of file.reads) node(number, y, "read", "○");
     for (const number of file.edits) node(number, y, "edit", "■");

@@ -98,8 +98,7 @@ AgentScope.runParts.filters = (page) => {
 
   async function change() {
     page.setAddress(state());
-    page.views.show("timeline", { scroll: page.find(".work").getBoundingClientRect().top < 0 });
-    await apply().catch(page.loadFailed);
+    await page.place.keepThrough(apply).catch(page.loadFailed);
   }
 
   function setRange(bounds) {

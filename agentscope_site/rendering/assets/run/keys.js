@@ -62,10 +62,10 @@ AgentScope.runParts.keys = (page) => {
       page.find(".toast")?.remove();
       if (event.target.id === "as-search") event.target.blur();
     }
-    if (help.open || event.target.closest?.("input:not([type=range]), textarea, select, [contenteditable]")) return;
+    if (help.open || event.target.closest?.("input:not([type=range]), textarea, [contenteditable]")) return;
     const [keys, , act] = bindings.find(([some]) => some.includes(event.key)) ?? [];
     if (!act) return;
-    // Material has its own uses for several of these.
+    // Material has its own uses for several of these, and a dropdown would take them for the start of an option.
     event.preventDefault();
     event.stopImmediatePropagation();
     if (act !== replay.toggle) replay.pause();

@@ -40,6 +40,7 @@ AgentScope.runParts.links = (page) => {
   async function restore({ arriving }) {
     const view = new URLSearchParams(location.search).get("view");
     const { hash } = location;
+    page.replay?.pause();
     await page.filters?.restore();
     if (hash || !page.views) await follow(hash);
     else if (arriving && !view && page.filters.active()) await page.replay.first();
@@ -47,5 +48,5 @@ AgentScope.runParts.links = (page) => {
   }
 
   page.onWindow("popstate", () => restore({ arriving: false }).catch(page.loadFailed));
-  restore({ arriving: true }).catch(page.loadFailed);
+  return { arrive: () => restore({ arriving: true }).catch(page.loadFailed) };
 };

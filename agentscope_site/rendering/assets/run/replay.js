@@ -9,6 +9,7 @@ AgentScope.runParts.replay = (page) => {
   let current = 0;
   let openedByUs = null;
   let timer = null;
+  let arrived = true;
 
   function mark(row) {
     page.find(".current")?.classList.remove("current");
@@ -16,12 +17,19 @@ AgentScope.runParts.replay = (page) => {
     scrub.value = current;
     scrub.parentNode.classList.add("begun");
     page.emit("moved");
-    page.setAddress({}, row.id);
+  }
+
+  function resume(number) {
+    if (!steps.rows.has(number)) return;
+    current = number;
+    filters.pin(number);
+    mark(steps.rows.get(number));
   }
 
   // The detail follows: the last one closes, unless the reader had opened it.
   async function go(number) {
     current = number;
+    arrived = false;
     const row = await steps.row(number);
     if (current !== number) return;
     page.views.show("timeline");
@@ -32,16 +40,28 @@ AgentScope.runParts.replay = (page) => {
       openedByUs = details?.open ? null : details;
     }
     mark(row);
+    page.setAddress({}, row.id);
     await steps.open(number);
     if (current !== number) return;
     scrollBy(0, row.getBoundingClientRect().top - page.views.covered() - CONTEXT_PX);
+    arrived = true;
     if (!document.activeElement.closest(".bar")) (details?.firstChild ?? row.firstChild).focus({ preventScroll: true });
   }
 
   const visit = (number) => go(number).catch(page.loadFailed);
 
+  // A reader who has scrolled away from the current step moves on from what they see.
+  function origin(direction) {
+    if (timer || !arrived) return current;
+    if (page.find("#as-timeline").hidden) page.views.show("timeline", { scroll: true });
+    const here = page.place.reading();
+    if (!here || here.isCurrent) return current;
+    return direction > 0 ? here.number - 1 : here.number;
+  }
+
   function move(direction, among = filters.visible()) {
-    const next = direction > 0 ? among.find((n) => n > current) : among.findLast((n) => n < current);
+    const from = origin(direction);
+    const next = direction > 0 ? among.find((n) => n > from) : among.findLast((n) => n < from);
     if (next) visit(next);
     return next;
   }
@@ -74,11 +94,16 @@ AgentScope.runParts.replay = (page) => {
   page.find(".steps").addEventListener("click", ({ target }) => {
     const row = target.closest("details:not(.fold) > summary, .step > p")?.closest(".step");
     if (!row) return;
-    pause();
     current = steps.numberOf(row);
+    arrived = true;
     openedByUs = null;
     mark(row);
+    page.setAddress({}, row.id);
   });
+  // Whatever else the reader does, the replay must not pull them away from it.
+  for (const name of ["pointerdown", "click", "input"]) {
+    page.root.addEventListener(name, ({ target }) => target === play || pause(), true);
+  }
   play.addEventListener("click", toggle);
   page.find("#as-back").addEventListener("click", () => move(-1));
   page.find("#as-forward").addEventListener("click", () => move(1));
@@ -88,5 +113,5 @@ AgentScope.runParts.replay = (page) => {
     const number = wanted < current ? shown.findLast((n) => n <= wanted) : shown.find((n) => n >= wanted);
     if (number) visit(number);
   });
-  return { go: visit, move, cycle, first, toggle, pause, current: () => current };
+  return { go: visit, move, cycle, first, toggle, pause, resume, current: () => current, isPlaying: () => timer !== null };
 };

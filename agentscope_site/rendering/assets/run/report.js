@@ -1,13 +1,11 @@
-// "Copy report": the run as Markdown for a pull request, with links to this page.
+// "Copy report": the run as Markdown for a pull request, with links to this page where others can open it.
 AgentScope.runParts.report = (page) => {
   "use strict";
   const button = page.find("#as-copy");
   const label = button.textContent;
 
   button.addEventListener("click", async () => {
-    // A bracket would end a Markdown link.
-    const address = location.href.split(/[?#]/)[0].replaceAll("(", "%28").replaceAll(")", "%29");
-    const report = page.data.report.replaceAll(page.data.reportAddress, () => address);
+    const report = AgentScope.reportFor(page.data.report, page.data.reportAddress, location.href);
     try {
       await navigator.clipboard.writeText(report);
       button.textContent = "Copied";

@@ -1,29 +1,26 @@
-// Search over the run's whole text, whether or not it is in the page yet.
+// Search over the trace's whole text, whether or not it is in the page yet. The page's own labels never match.
 AgentScope.runParts.search = (page) => {
   "use strict";
-  const { el } = AgentScope;
+  const { el, stepDetail, textNodes, rangesOf } = AgentScope;
   const { steps } = page;
   const MAX_SNIPPETS = 300;
   const MAX_HIGHLIGHTS = 3000;
-  const ENTITIES = { "&lt;": "<", "&gt;": ">", "&#34;": '"', "&quot;": '"', "&#39;": "'", "&amp;": "&", "&nbsp;": " " };
   const texts = new Map();
   let pattern = null;
   let matches = [];
 
-  // A DOM for every output of a long run would cost far more, and our own HTML is regular.
-  function plain(html) {
-    return html
-      .replace(/<li>\w+ risk: [^<]*/, "")
-      .replace(/<\/(?:p|pre|li|td|th|h3|figcaption)>/g, "\n")
-      .replace(/<[^>]*>/g, "")
-      .replace(/&#?\w+;/g, (entity) => ENTITIES[entity] ?? entity);
+  // The first line is the row's own.
+  async function textOf(number) {
+    const row = steps.rows.get(number);
+    const detail = await steps.detail(number);
+    const [line, ...body] = stepDetail.traceParts(row).map((part) => textNodes(part).map((node) => node.data).join(""));
+    return [line, ...(detail ? [stepDetail.traceText(detail)] : body)].join("\n");
   }
 
   async function readTexts() {
     await steps.readAll();
     const unread = [...steps.rows.keys()].filter((number) => !texts.has(number));
-    const read = async (number) =>
-      texts.set(number, `${steps.label(number)}\n${plain(await steps.detailHtml(number))}`);
+    const read = async (number) => texts.set(number, await textOf(number));
     await Promise.all(unread.map(read));
   }
 
@@ -60,18 +57,14 @@ AgentScope.runParts.search = (page) => {
     steps.detailsOf(steps.rows.get(number))?.after(el("samp", {}, line.trim()));
   }
 
-  function rangesIn(node) {
-    const ranges = [];
-    const walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
-    while (walker.nextNode() && ranges.length < MAX_HIGHLIGHTS) {
-      for (const match of walker.currentNode.data.matchAll(pattern)) {
-        const range = new Range();
-        range.setStart(walker.currentNode, match.index);
-        range.setEnd(walker.currentNode, match.index + match[0].length);
-        if (ranges.push(range) >= MAX_HIGHLIGHTS) break;
-      }
+  function rangesIn(part) {
+    const nodes = textNodes(part);
+    const text = nodes.map((node) => node.data).join("");
+    const spans = [];
+    for (const match of text.matchAll(pattern)) {
+      if (spans.push([match.index, match.index + match[0].length]) >= MAX_HIGHLIGHTS) break;
     }
-    return ranges;
+    return rangesOf(nodes, spans);
   }
 
   function highlight() {
@@ -80,7 +73,9 @@ AgentScope.runParts.search = (page) => {
     const rows = matches.map((number) => steps.rows.get(number)).filter((row) => row.isConnected);
     const opened = rows.filter((row) => steps.detailsOf(row)?.open);
     for (const row of new Set([...opened, ...rows])) {
-      if (found.size < MAX_HIGHLIGHTS) for (const range of rangesIn(row)) found.add(range);
+      if (found.size >= MAX_HIGHLIGHTS) break;
+      const parts = [...stepDetail.traceParts(row), ...row.querySelectorAll(":scope > samp")];
+      for (const range of parts.flatMap(rangesIn)) found.add(range);
     }
     CSS.highlights.set("as-match", found);
   }

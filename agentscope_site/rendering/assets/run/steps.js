@@ -1,7 +1,7 @@
-// The steps' rows, and their loading from side files. Those hold HTML that our templates rendered and escaped.
+// The steps' rows, and their loading from side files. Those hold data, and HTML that our templates rendered.
 AgentScope.runParts.steps = (page) => {
   "use strict";
-  const { el, load, runParts } = AgentScope;
+  const { el, load, runParts, stepDetail } = AgentScope;
   const rows = new Map();
   const numbers = new Map();
   const gaps = page.all(".gap").map((node) => ({ node, first: +node.dataset.first, last: +node.dataset.last }));
@@ -17,6 +17,7 @@ AgentScope.runParts.steps = (page) => {
       rows.set(numberOf(row), row);
       numbers.set(row.id, numberOf(row));
     }
+    for (const former of container.querySelectorAll(".step > span[id]")) numbers.set(former.id, numberOf(former.parentNode));
   }
 
   // A gap's rows are read first and only later put in the page, so that a search need not lay out all of them.
@@ -45,12 +46,10 @@ AgentScope.runParts.steps = (page) => {
     return numbers.get(id);
   }
 
-  async function detailHtml(number) {
-    const details = detailsOf(rows.get(number));
-    if (!details) return "";
-    if (details.children[1]) return details.children[1].innerHTML;
-    const [, file] = page.data.details.findLast(([first]) => first <= number);
-    return (await load(file))[number];
+  // Nothing where the page itself holds all of the detail.
+  async function detail(number) {
+    const [, file] = page.data.details?.findLast(([first]) => first <= number) ?? [];
+    return file && (await load(file))[number];
   }
 
   function enhance(container) {
@@ -61,10 +60,13 @@ AgentScope.runParts.steps = (page) => {
 
   async function fill(step) {
     const details = detailsOf(step);
-    const html = details.children[1] ? "" : await detailHtml(numberOf(step));
-    if (!details.children[1]) details.append(el("div", {}, parse(html)));
+    // A diff that came in the page is drawn again, with its colours and line numbers.
+    const isWanting = !details.enhanced && (!details.children[1] || details.querySelector("figure"));
+    const data = isWanting && (await detail(numberOf(step)));
     if (!details.enhanced) {
       details.enhanced = true;
+      if (data) details.children[1]?.remove();
+      if (data) details.append(stepDetail.draw(data));
       enhance(details);
       // A runner prints its verdict last.
       const output = details.querySelector(".output");
@@ -111,5 +113,5 @@ AgentScope.runParts.steps = (page) => {
   page.root.addEventListener("toggle", onToggle, true);
 
   const total = page.data.times.length;
-  return { total, rows, gaps, numberOf, detailsOf, parse, readAll, row, byId, detailHtml, enhance, open, label };
+  return { total, rows, gaps, numberOf, detailsOf, parse, readAll, row, byId, detail, enhance, open, label };
 };

@@ -4,38 +4,20 @@ AgentScope.runParts.markWords = (container) => {
   const MAX_COMPARISONS = 1_000_000;
   const tokens = (block) => block.textContent.match(/^[+-]|\n|[\p{L}\p{N}_]+|[^\S\n]+|[^]/gmu) ?? [];
 
-  // Which tokens of each side are in the longest sequence that they share.
-  function shared(before, after) {
-    const width = after.length + 1;
-    const lengths = new Uint16Array((before.length + 1) * width);
-    const best = (i, j) => lengths[i * width + j];
-    for (let i = before.length - 1; i >= 0; i--) {
-      for (let j = after.length - 1; j >= 0; j--) {
-        const same = before[i] === after[j];
-        lengths[i * width + j] = same ? best(i + 1, j + 1) + 1 : Math.max(best(i + 1, j), best(i, j + 1));
-      }
-    }
-    const kept = [new Set(), new Set()];
-    for (let i = 0, j = 0; i < before.length && j < after.length;) {
-      if (before[i] === after[j]) {
-        kept[0].add(i++);
-        kept[1].add(j++);
-      } else if (best(i + 1, j) >= best(i, j + 1)) i++;
-      else j++;
-    }
-    return kept;
-  }
-
-  function rewrite(block, words, kept) {
-    const pieces = [];
+  function mark(block, words, kept) {
+    const spans = [];
+    let end = 0;
     words.forEach((word, at) => {
       const isSign = at === 0 || words[at - 1] === "\n";
       const isIndent = (at === 1 || words[at - 2] === "\n") && !word.trim();
-      const changed = !kept.has(at) && !isSign && !isIndent && word !== "\n";
-      if (pieces.at(-1)?.changed === changed) pieces.at(-1).text += word;
-      else pieces.push({ changed, text: word });
+      const start = end;
+      end += word.length;
+      if (kept.has(at) || isSign || isIndent || word === "\n") return;
+      if (spans.at(-1)?.[1] === start) spans.at(-1)[1] = end;
+      else spans.push([start, end]);
     });
-    block.replaceChildren(...pieces.map(({ changed, text }) => (changed ? AgentScope.el("mark", {}, text) : text)));
+    const ranges = AgentScope.rangesOf(AgentScope.textNodes(block), spans);
+    for (const range of ranges.reverse()) range.surroundContents(AgentScope.el("mark"));
   }
 
   for (const removed of container.querySelectorAll(".diff > del")) {
@@ -43,11 +25,11 @@ AgentScope.runParts.markWords = (container) => {
     if (added?.nodeName !== "INS") continue;
     const [before, after] = [tokens(removed), tokens(added)];
     if (before.length * after.length > MAX_COMPARISONS) continue;
-    const kept = shared(before, after);
+    const kept = AgentScope.sharedItems(before, after);
     const visible = (words) => words.filter((word) => !/^[\s+-]/.test(word)).length;
     // In a rewrite nearly every word differs, and marks would only be noise.
     if (visible(before.filter((_, at) => kept[0].has(at))) < Math.min(visible(before), visible(after)) / 3) continue;
-    rewrite(removed, before, kept[0]);
-    rewrite(added, after, kept[1]);
+    mark(removed, before, kept[0]);
+    mark(added, after, kept[1]);
   }
 };
