@@ -36,8 +36,9 @@ def title_of(run: Run) -> str:
     steps = [step for step in run.steps if not step.rewound] or run.steps
     lines = _opening_lines(steps)
     line = next(lines, "").removeprefix("/goal ")
-    if command := _SLASH_COMMANDS.fullmatch(line):
-        subject = f"#{command[2]}" if command[2] else _subject(run, reviews="review" in line)
+    command, reviews = _SLASH_COMMANDS.fullmatch(line), "review" in line
+    if command and (reviews or not command[2]):
+        subject = f"#{command[2]}" if command[2] else _subject(run, reviews=reviews)
         subject = subject or next((later for later in lines if not _SLASH_COMMANDS.fullmatch(later)), "")
         name = command[1].rpartition(":")[2].replace("-", " ").capitalize()
         return f"{name}: {subject}" if subject else line

@@ -33,6 +33,8 @@ def unwrapped(words: str, *, opening: bool = False) -> Unwrapped | None:
         return Unwrapped("The conversation was compacted", "compaction")
     if words.startswith(_GEMINI_SHELL):
         return Unwrapped(words.replace(_GEMINI_SHELL, "The user ran:", 1), "note")
+    if not markup.users_own(words):
+        return Unwrapped(words, "note")
     for tag in _NOTIFICATIONS:
         if words.startswith(f"<{tag}>"):
             summary = markup.inside(words, "summary") or markup.outermost(words, tag) or ""

@@ -81,6 +81,13 @@ def test_an_agent_notification_is_no_title(read):
     assert (run.title, said(run, "prompt"), said(run, "event")) == (TASK, [TASK], ["Agent ended"])
 
 
+def test_a_queued_task_and_an_apps_instructions_are_no_prompts(read):
+    queue = {"type": "queue-operation", "content": '{"task_id":"b1","description":"Wait"}'}
+    passing = [queue | {"operation": operation} for operation in ("enqueue", "remove")]
+    run = read(chain([user("<system_instruction>Be brief</system_instruction>"), user(TASK), *passing, DONE]))
+    assert (run.title, [step.kind for step in run.steps]) == (TASK, ["event", "prompt", "message"])
+
+
 def saved_output(recorded):
     preview = f"<persisted-output>\nFull output saved to: {recorded}\n\nPreview: a\n</persisted-output>"
     return chain([user(TASK), *call("Bash", {"command": "pytest"}, preview, {"stdout": "a\nb"})])
@@ -153,6 +160,7 @@ def test_reading_a_missing_file_is_an_error(read, message, status):
         ("/review", call("Read", {"file_path": "src/tax.py"}, "x"), "main", "Review: tax.py"),
         ("/simplify", call("Write", {"file_path": "src/tax.py", "content": "x"}, "ok"), "fix", "Simplify: tax.py"),
         ("/review", [user("/status"), user(TASK)], "main", f"Review: {TASK}"),
+        ("/plan-phase 7", [DONE], "fix", "/plan-phase 7"),
         ("/review the tax code", [DONE], "fix", "/review the tax code"),
     ],
 )

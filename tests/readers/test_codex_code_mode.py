@@ -69,9 +69,10 @@ def test_the_commands_of_a_script(read, source, commands):
         "tools.exec_command({cmd: 'a'",
         "let s = 'ab';" + "s = s + s;" * 60,
         "const f = () => f(); f()",
+        "const {exec_command} = tools; exec_command({cmd: 'a'})",
         "let a = [1];" + "a = [a, a];" * 60 + "tools.x(a)",
     ],
-    ids=["loaded", "either", "cut", "doubling", "endless", "nested"],
+    ids=["loaded", "either", "cut", "doubling", "endless", "renamed", "nested"],
 )
 def test_a_script_that_cannot_be_followed_is_shown_whole_and_reported(read, source):
     run = read([codex_meta(), *script(source, "printed")])

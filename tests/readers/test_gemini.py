@@ -1,3 +1,5 @@
+import hashlib
+
 import pytest
 
 from agentscope_site.readers import ids
@@ -69,6 +71,12 @@ def test_the_context_names_the_folder_and_thoughts_are_output(read):
     answer = ANSWER | {"tokens": {"input": 100, "output": 10, "thoughts": 300, "cached": 60}}
     run = read([HEADER, rewrite(context), PROMPT, answer])
     assert (run.project, said(run, "prompt"), run.tokens.output, run.tokens.cache_read) == ("shop", [TASK], 310, 60)
+
+
+def test_an_older_chats_folder_is_known_by_its_hash(read):
+    work = WORK | {"toolCalls": [gemini_call("c1", "read_file", {"file_path": "/srv/shop/src/tax.py"})]}
+    assert read([HEADER | {"projectHash": hashlib.sha256(b"/srv/shop").hexdigest()}, work]).cwd == "/srv/shop"
+    assert read([HEADER, work]).cwd is None
 
 
 def test_a_sub_agent_nests_under_its_call(tmp_path):

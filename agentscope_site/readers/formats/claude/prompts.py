@@ -8,6 +8,8 @@ _INJECTED = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnos
 _LOCAL_OUTPUT = ("local-command-stdout", "local-command-stderr", "bash-stdout", "bash-stderr")
 _HOOK_OPENINGS = ("Operation stopped by hook", "Stop hook feedback", "<user-prompt-submit-hook>")
 _AFTER_TOOL_SEARCH = "Tool loaded."
+# Some versions pass each background task through the queue of typed prompts.
+_TASK_QUEUED = '{"task_id":"'
 # These set up the tool and ask the agent nothing. Others of their kind are known by their local output.
 _SETTINGS_COMMANDS = {"/clear", "/compact", "/config", "/cost", "/exit", "/ide", "/login", "/model", "/resume"}
 _NO_GOAL: tuple[list[str], ...] = ([], ["clear"])
@@ -41,6 +43,9 @@ class Prompts:
             self._mark_local(joined(*(markup.outermost(words, tag) for tag in _LOCAL_OUTPUT)))
         elif words.startswith(_HOOK_OPENINGS):
             timeline.event("note", words, at=at, key=key)
+        elif words.startswith(_TASK_QUEUED):
+            if timeline.steps:
+                timeline.stand_for(timeline.steps[-1], key)
         elif words != _AFTER_TOOL_SEARCH:
             timeline.prompt(words, at=at, key=key)
 

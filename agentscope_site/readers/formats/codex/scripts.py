@@ -97,7 +97,7 @@ class _Follower:
     def value(self, node: "Node | None") -> object:
         if node is None:
             return _Unknown()
-        self._spend()
+        self._spend(1 + (node.end_byte - node.start_byte) // _CHARACTERS_PER_UNIT)
         match node.type:
             case "string":
                 return _unescaped(_source(node)[1:-1])
@@ -105,6 +105,8 @@ class _Follower:
                 return self._template(node)
             case "number" if _source(node).isdecimal() and node.end_byte - node.start_byte < 16:
                 return int(_source(node))
+            case "identifier" if _source(node) == "tools":  # reached in a way that hides which one is called
+                raise _TooComplexError
             case "identifier" | "shorthand_property_identifier":
                 return self._variables.get(_source(node), _Unknown())
             case "array":

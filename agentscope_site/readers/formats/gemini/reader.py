@@ -1,17 +1,19 @@
 """A chat's messages, turned into steps, with its sub-agents nested."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 
-from agentscope_site.model import Run, Step, ToolStatus
+from agentscope_site.model import Run, Step, ToolStatus, is_absolute
 from agentscope_site.readers import diffs, ids, outputs
 from agentscope_site.readers.builder import RunBuilder, Timeline, tool_of
 from agentscope_site.readers.errors import PassedOver
-from agentscope_site.readers.fields import Json, dig, items, mapping, objects, text, total
+from agentscope_site.readers.fields import Json, dig, mapping, objects, text, total
 from agentscope_site.readers.formats.gemini.history import History, Message
 from agentscope_site.readers.trace import Trace, file_glob
 
 _CONTEXT_OPENINGS = ("<session_context>", "This is the Gemini CLI. We are setting up the context")
+_LONGEST_PATH = 300
 _WORKSPACE = re.compile(r"(?:Workspace Directories:\*\*\s+- |currently working in the directory: )(.+)")
 
 
@@ -34,9 +36,20 @@ def read(trace: Trace) -> Iterator[Run]:
         id=_sub_agent_id(header) if header.get("kind") == "subagent" else None,
         title=text(header.get("summary")),
         model=next((model for message in messages if (model := text(message.row.get("model")))), None),
-        cwd=chat.workspace or next(map(text, items(header.get("directories"))), None),
+        cwd=chat.workspace or _hashed_folder(text(header.get("projectHash")), builder.steps),
         aliases=chat.aliases,
     )
+
+
+def _hashed_folder(project_hash: str, steps: list[Step]) -> str | None:
+    """Older chats record only a hash of their folder. It can be found among the folders of the paths that they name."""
+    paths = (path for step in steps if step.tool for path in (step.tool.target, step.tool.cwd) if path)
+    for path in dict.fromkeys(path[:_LONGEST_PATH] for path in paths if is_absolute(path)):
+        for folder_end in re.finditer(r"[/\\]|$", path):
+            folder = path[: folder_end.start()]
+            if hashlib.sha256(folder.encode(errors="replace")).hexdigest() == project_hash:
+                return folder
+    return None
 
 
 def _sub_agent_id(header: Json) -> str:
