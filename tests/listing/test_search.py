@@ -112,6 +112,7 @@ for number in range(12):
     .call("Glob", {"pattern": "**/*.go"}, "/srv/shop/cmd/paths/walk.go")
     .shell("./ids", " ".join(f"v{number}" for number in range(100, 400)))
     .shell("git commit -am Build", f"[main {COMMIT[:7]}] Build\n 1 file changed")
+    .shell("./last", "the Value is Undefined")
 )
 ONLOOKER = Session("Look", start="2026-03-02T10:00:00Z").shell("git log", f"commit {COMMIT}\n\n    Build")
 
@@ -132,6 +133,7 @@ def test_what_a_reader_saw_is_found_at_its_step(built_index, open_ready):
         "TestBytes_WithSecret": "Step 16 shell: go test -v",
         "/srv/shop/cmd/paths/walk.go": "Step 17 search: **/*.go",
         "paths/walk.go": "Step 17 search: **/*.go",
+        "the Value is Undefined": "Step 20 shell: ./last",
         "v1 v21 v399": "Step 18 shell: ./ids",
     }.items():
         page.fill("[name=search]", query)

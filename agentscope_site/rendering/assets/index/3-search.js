@@ -24,7 +24,7 @@ AgentScope.openSearch = (archive) => {
       return hit.rank + 100 * (hit.inTitle ??= words.holdsAll(row.title, wanted));
     };
     async function run() {
-      const query = shardSearch(wanted);
+      const query = shardSearch(text, wanted);
       const [shards] = await Promise.all([AgentScope.shardOrder(archive, query.hints), loadLunr()]);
       const loads = shards.slice(0, SHARDS_AHEAD).map(loadShard);
       let pausedAt = performance.now();

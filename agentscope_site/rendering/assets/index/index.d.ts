@@ -37,6 +37,8 @@ interface Shard {
 interface QueryWord {
   text: string;
   pattern: RegExp;
+  /** The whole query, in its own case. */
+  typed: string;
 }
 
 interface Candidate {
@@ -84,7 +86,7 @@ interface AgentScopeGlobal {
   calendar: Calendar;
   paths: Paths;
   setChildren(parent: Element, children: Element[]): void;
-  shardSearch(wanted: string[]): { hints: string[]; hitsIn(shard: Shard): Map<string, Hit> };
+  shardSearch(typed: string, wanted: string[]): { hints: string[]; hitsIn(shard: Shard): Map<string, Hit> };
   openPlaces(base: string): Places;
   /** Gives the function that goes to a new view's address. `field` names the field that is being typed in. */
   followHistory(parts: {

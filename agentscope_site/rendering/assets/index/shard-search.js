@@ -7,7 +7,7 @@ AgentScope.shardSearch = (() => {
   const RANKS = { commit: 1000, wholeInOneStep: 20, inOneStep: 10, bestScore: 9 };
 
   // How closely a term fits a word of the query.
-  const FITS = { prefix: 1, part: 2, term: 3 };
+  const FITS = { prefix: 1, part: 2, term: 3, verbatim: 4 };
 
   // Where the parts of a term meet. In Thai, kana, Han and Hangul, that is anywhere.
   const UNSPACED = "[\\p{sc=Thai}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Han}\\p{sc=Hangul}]";
@@ -33,12 +33,15 @@ AgentScope.shardSearch = (() => {
    * The best place in `term` where a part opens with `word`: how it fits, and the text up to that part's end.
    * @type {(term: string, word: QueryWord) => { fit: number, token: string } | null}
    */
-  function fitIn(term, { text, pattern }) {
+  function fitIn(term, { text, pattern, typed }) {
+    if (term.length === text.length && term.search(pattern) === 0) {
+      return { fit: typed.includes(term) ? FITS.verbatim : FITS.term, token: text };
+    }
     let found = null;
     for (const { index, 0: opening } of term.matchAll(pattern)) {
       if (!isJoint(term, index)) continue;
       const end = index + opening.length;
-      if (isJoint(term, end)) return { fit: opening === term ? FITS.term : FITS.part, token: text };
+      if (isJoint(term, end)) return { fit: FITS.part, token: text };
       // One letter or digit would be the start of too much.
       if (text.length > 1) found ??= { fit: FITS.prefix, token: text + term.slice(end).split(/[._/]/)[0] };
     }
@@ -135,8 +138,8 @@ AgentScope.shardSearch = (() => {
     }
   }
 
-  return (wanted) => {
-    const words = wanted.map((text) => ({ text, pattern: new RegExp(text.replaceAll(".", "\\."), "giu") }));
+  return (typed, wanted) => {
+    const words = wanted.map((text) => ({ text, typed, pattern: new RegExp(text.replaceAll(".", "\\."), "giu") }));
     const hash = wanted.length === 1 && HASH.test(wanted[0]) ? wanted[0] : null;
     return {
       hints: hash ? [hash, hash.slice(0, SHORT_HASH)] : wanted.flatMap((word) => word.split(/[._/]+/)),
