@@ -42,7 +42,8 @@ def agent_folders() -> Iterator[AgentFolder]:
         for sessions in _from_variable("PI_CODING_AGENT_SESSION_DIR", pi / "sessions"):
             yield AgentFolder(sessions, ("*.jsonl", "*/*.jsonl"))
     for openhands in _from_variable("OPENHANDS_PERSISTENCE_DIR", home / ".openhands"):
-        yield AgentFolder(openhands / "conversations", ("*/events/event-00000-*.json",))
+        for conversations in _from_variable("OPENHANDS_CONVERSATIONS_DIR", openhands / "conversations"):
+            yield AgentFolder(conversations, ("*/events/event-00000-*.json",))
         yield AgentFolder(openhands / "sessions", ("*/events/0.json",))
     yield from _opencode()
     yield from _vs_code()

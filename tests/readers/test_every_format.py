@@ -6,7 +6,7 @@ import pytest
 from agentscope_site.sources.files import zstd
 from tests.readers import samples
 from tests.readers.helpers import ending, run_of, said, save, serialised, tools
-from tests.readers.samples import SAMPLES
+from tests.readers.more_samples import SAMPLES
 
 every_format = pytest.mark.parametrize("name", SAMPLES)
 

@@ -7,8 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentscope_site.readers.reading import read_trace
+from tests.readers import more_samples
 from tests.readers.helpers import assert_sound, serialised
-from tests.readers.samples import SAMPLES
+
+SAMPLES = more_samples.SAMPLES | {"cursor": more_samples.cursor}
 
 pytestmark = pytest.mark.parametrize("name", SAMPLES)
 
