@@ -162,6 +162,15 @@ def test_a_delegation_gives_its_task(read, row):
     assert said(read([codex_meta(), row]), "prompt") == ["Fix a & b"]
 
 
+def test_a_review_is_one_prompt(read):
+    brief = codex_row("user_message", "event_msg", message="Review the current code changes and list findings.")
+    entered = codex_row("entered_review_mode", "event_msg", user_facing_hint="current changes")
+    later = [codex_row("exited_review_mode", "event_msg"), codex_row("user_message", "event_msg", message="Fix them")]
+    run = read([codex_meta(), entered, brief, brief, *later])
+    assert said(run, "prompt") == ["Review: current changes", "Fix them"]
+    assert run.steps[0].former_ids == [step.id for step in read([codex_meta(), brief, brief]).steps]
+
+
 def test_a_turn_that_ends_on_an_error(read):
     run = read([*samples.codex_rollout(), codex_row("task_complete", "event_msg", error={"message": "No quota"})])
     assert (ending(run), run.steps[-1].text) == ("model-error", "No quota")

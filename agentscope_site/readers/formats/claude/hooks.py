@@ -69,7 +69,8 @@ class Hooks:
         # A hook's script also exits with 0 when it skips its check, so that the agent is not stopped twice.
         if exit_code == 0 and _SCRIPT.search(command):
             exit_code = None
-        step = self._timeline.call(f"{moment} hook", {"command": command}, at=at, key=key, kind="shell")
+        arguments = {"command": command, "description": f"Run by a {moment} hook"}
+        step = self._timeline.call(f"{moment} hook", arguments, at=at, key=key, kind="shell")
         self._timeline.result(step, output, exit_code=exit_code, status=status)
         if moment == "Stop":
             self._shown_at_this_stop.add(command)

@@ -1,5 +1,6 @@
 """The rows of one Codex thread, turned into steps."""
 
+from agentscope_site.model import Step
 from agentscope_site.readers.builder import Timeline
 from agentscope_site.readers.fields import Json, content_text, dig, mapping, moment, objects, seconds_between, text
 from agentscope_site.readers.formats.codex import endings
@@ -12,7 +13,7 @@ from agentscope_site.readers.trace import Trace
 _BOOKKEEPING = frozenset(
     """session_meta compacted state world_state ghost_snapshot compaction compaction_summary context_compaction
     task_started turn_started agent_reasoning agent_reasoning_raw_content stream_error warning background_event
-    thread_goal_updated thread_settings_applied exited_review_mode undo_completed turn_diff plan_update
+    thread_goal_updated thread_settings_applied undo_completed turn_diff plan_update
     guardian_assessment view_image_tool_call tool_search_call tool_search_output item_started exec_command_begin
     patch_apply_begin mcp_tool_call_begin mcp_tool_call_end web_search_begin web_search_end image_generation_call
     image_generation_end dynamic_tool_call_request dynamic_tool_call_response inter_agent_communication
@@ -26,6 +27,7 @@ _EVENT_OF_ITEM = {
     "SubAgentActivity": "sub_agent_activity",
     "ContextCompaction": "context_compacted",
     "EnteredReviewMode": "entered_review_mode",
+    "ExitedReviewMode": "exited_review_mode",
 }
 _SPAWN_MARK = "You are the newly spawned agent"
 # A fork's copy of its parent is written in one burst.
@@ -60,6 +62,7 @@ class Thread:
         self.spawned: dict[str, str] = {}  # thread ids, by the call that started each
         self._replaying = bool(self.meta.get("forked_from_id"))
         self._has_prompt_events = False
+        self._review: Step | None = None  # the request for the review that is under way
         self._user_items: list[tuple[str, object]] = []
 
     def read(self) -> "Thread":
@@ -91,8 +94,9 @@ class Thread:
         if kind == "message" and item.get("role") == "user":
             self._user_items.append((content_text(item.get("content")), at))
         elif kind == "user_message":
-            self._has_prompt_events = True
-            self.timeline.prompt(text(item.get("message")) or self._typed(item), at=at)
+            self._add_prompt(text(item.get("message")) or self._typed(item), at)
+        elif kind == "exited_review_mode":
+            self._review = None
         elif kind == "token_usage_record":
             self.tokens.add_response(mapping(item.get("usage")), self.model)
         elif kind == "sub_agent_activity":
@@ -106,6 +110,13 @@ class Thread:
             self._flush_user_items()
             if not (self._add_words(kind, item, at) or self._add_activity(kind, item, at)):
                 self.trace.not_understood(kind, hides_activity="call" in kind or "call_id" in item)
+
+    def _add_prompt(self, words: str, at: object) -> None:
+        self._has_prompt_events = True
+        steps = self.timeline.steps
+        # What follows the request is Codex's own brief to its reviewer. It is added only for its anchor.
+        if self.timeline.prompt(words, at=at) and self._review and steps[-2] is self._review:
+            self._review.former_ids.append(steps.pop().id)
 
     def _typed(self, item: Json) -> str:
         """The words of a prompt item. Its copy for the model, where that came first, also marks the images."""
@@ -133,7 +144,7 @@ class Thread:
                     timeline.unwrap(step)
         elif kind == "entered_review_mode":
             subject = text(item.get("user_facing_hint"))
-            timeline.prompt(f"Review: {subject}" if subject else "/review", at=at, key=f"review:{at}")
+            self._review = timeline.prompt(f"Review: {subject}" if subject else "/review", at=at, key=f"review:{at}")
         elif kind in ("task_complete", "turn_complete"):
             self._end_turn(item, at)
         elif kind == "reasoning":

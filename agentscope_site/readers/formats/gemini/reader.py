@@ -78,6 +78,7 @@ class _Chat:
         self._builder = builder
         self._timeline = timeline
         self._trace = trace
+        self._model = ""
         for message in self.history.messages:
             first_new = len(timeline.steps)
             self._add(message)
@@ -107,11 +108,12 @@ class _Chat:
         thoughts = (f"{text(t.get('subject'))}\n{text(t.get('description'))}" for t in objects(row.get("thoughts")))
         self._timeline.thought("\n\n".join(thoughts), at=at, key=key and f"{key}:thought")
         self._timeline.message(message.words, at=at, key=key)
+        self._model = text(row.get("model")) or self._model
         tokens = mapping(row.get("tokens"))
         self._builder.usage(
             tokens.get("input"),
             total([tokens.get("output"), tokens.get("thoughts")]),
-            model=text(row.get("model")),
+            model=self._model,
             cache_read=tokens.get("cached"),
         )
         for call in objects(row.get("toolCalls")):
