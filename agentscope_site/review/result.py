@@ -89,6 +89,7 @@ class ReviewFinding(Record):
     rule: str
     severity: Severity
     message: str
+    headline: str = Field(default="", description="The sentence with which the message opens.")
     run: RunId
     steps: list[Citation] = Field(default_factory=list, description="The most telling one first.")
 
@@ -106,3 +107,13 @@ class Review(Record):
     files: list[ReviewedFile] = Field(default_factory=list, description="Gravest state first.")
     findings: list[ReviewFinding] = Field(default_factory=list, description="Gravest first.")
     problems: list[Problem] = Field(default_factory=list)
+
+    def without_content(self) -> "Review":
+        """For `content: summary`: no code and no prompts."""
+        files = [file.model_copy(update={"patch": None}) for file in self.files]
+        runs = [run.model_copy(update={"prompts": _without_text(run.prompts)}) for run in self.runs]
+        return self.model_copy(update={"files": files, "runs": runs})
+
+
+def _without_text(prompts: dict[str, Prompt]) -> dict[str, Prompt]:
+    return {step: Prompt(number=prompt.number, text="") for step, prompt in prompts.items()}

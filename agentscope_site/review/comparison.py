@@ -1,0 +1,105 @@
+"""One file's patch, ready to be compared with edits."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+from agentscope_site.review.diff import FileDiff, rows_of
+from agentscope_site.review.layout import Passage, bare, says_something
+from agentscope_site.review.work import RunEdit
+
+
+class Change(NamedTuple):
+    """An added or removed line, bare."""
+
+    sign: str
+    line: str
+
+    @property
+    def opposite(self) -> "Change":
+        return Change("-" if self.sign == "+" else "+", self.line)
+
+
+class Comparison:
+    def __init__(self, file: FileDiff) -> None:
+        self.file = file
+        self.rows = list(rows_of(file.patch))
+        self._bare = [Change(row.sign, bare(row.text)) for row in self.rows]
+        self.changes = {
+            number: change
+            for number, change in enumerate(self._bare)
+            if change.sign in "+-" and says_something(change.line)
+        }
+        self.wanted = Counter(self.changes.values())
+        self.added = {change.line for change in self.wanted if change.sign == "+"}
+        self.removed = {change.line for change in self.wanted if change.sign == "-"}
+        self._effects: dict[RunEdit, list[Change]] = {}
+
+    def effect_of(self, edit: RunEdit) -> list[Change]:
+        """The lines that an edit removed and added, and those of the patch that are the same but for their form."""
+        if edit not in self._effects:
+            self._effects[edit] = [*self._removed_by(edit), *self._added_by(edit)]
+        return self._effects[edit]
+
+    def was_renamed_by(self, edit: RunEdit) -> bool:
+        return bool(self.file.moved_from and edit.edit.moved_from)
+
+    @cached_property
+    def relaid(self) -> set[Change]:
+        """Lines that the patch only wraps in another way."""
+        found = set()
+        for old, new in zip(self._before, self._after, strict=True):
+            found |= {Change("-", line) for line in _rewrapped(old, new)}
+            found |= {Change("+", line) for line in _rewrapped(new, old)}
+        return found
+
+    @cached_property
+    def text_after(self) -> str:
+        """All that the patch shows of the file as it is now."""
+        return " " + "".join(passage.text for passage in self._after)
+
+    @cached_property
+    def keeps_order(self) -> bool:
+        return [old.text for old in self._before] == [new.text for new in self._after]
+
+    def _added_by(self, edit: RunEdit) -> Iterator[Change]:
+        own = set(edit.added)
+        rewrapped = [line for new in self._after for line in _rewrapped(new, edit.after)]
+        scripted = self._in_script("+", edit)
+        yield from (Change("+", line) for line in edit.added)
+        yield from (Change("+", line) for line in (*rewrapped, *scripted) if line not in own)
+
+    def _removed_by(self, edit: RunEdit) -> Iterator[Change]:
+        if edit.replaces_file:
+            return
+        own = set(edit.removed)
+        rewrapped = [line for old in self._before for line in _rewrapped(old, edit.before)]
+        scripted = self._in_script("-", edit)
+        yield from (Change("-", line) for line in edit.removed)
+        yield from (Change("-", line) for line in (*rewrapped, *scripted) if line not in own)
+
+    def _in_script(self, sign: str, edit: RunEdit) -> list[str]:
+        changes = self.changes.values() if edit.script else ()
+        return [change.line for change in changes if change.sign == sign and f" {change.line} " in edit.script]
+
+    @cached_property
+    def _before(self) -> list[Passage]:
+        return self._passages("-")
+
+    @cached_property
+    def _after(self) -> list[Passage]:
+        return self._passages("+")
+
+    def _passages(self, side: str) -> list[Passage]:
+        hunks = (rows for is_heading, rows in groupby(self._bare, key=lambda row: row.sign == "@") if not is_heading)
+        return [Passage((row.line, row.sign == side) for row in rows if row.sign in (side, " ")) for rows in hunks]
+
+
+def _rewrapped(passage: Passage, other: Passage) -> list[str]:
+    """The changed lines of `passage` that `other` changed too, wrapped in another way."""
+    if not any(other.changed):
+        return []
+    changed = (index for index, is_changed in enumerate(passage.changed) if is_changed)
+    return [passage.lines[index] for index in changed if passage.rewraps(index, other)]
