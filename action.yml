@@ -22,22 +22,27 @@ runs:
       uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
         python-version: "3.13"
-        update-environment: false # the job keeps its own Python
+        # The job keeps its own Python. So each step says where this one's library is, as a container needs.
+        update-environment: false
     - name: Install agentscope-site
       shell: bash
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        export PIP_BUILD_CONSTRAINT="$GITHUB_ACTION_PATH/agentscope_site/publishing/constraints.txt"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/agentscope-site"
-        "$RUNNER_TEMP/agentscope-site/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/agentscope-site/bin/pip" install --quiet -c "$PIP_BUILD_CONSTRAINT" "$GITHUB_ACTION_PATH"
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
     - id: pack
       name: Redact and pack
       shell: bash
-      run: >-
-        "$RUNNER_TEMP/agentscope-site/bin/agentscope-site" ci pack
-        --redact-env "$AGENTSCOPE_NAMES" ${AGENTSCOPE_CONFIG:+--config "$AGENTSCOPE_CONFIG"}
-        -- "${AGENTSCOPE_PATH:?the input path is empty}"
+      run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$RUNNER_TEMP/agentscope-site/bin/agentscope-site" ci pack \
+          --redact-env "$AGENTSCOPE_NAMES" ${AGENTSCOPE_CONFIG:+--config "$AGENTSCOPE_CONFIG"} \
+          -- "${AGENTSCOPE_PATH:?the input path is empty}"
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         AGENTSCOPE_PATH: ${{ inputs.path }}
         AGENTSCOPE_NAMES: ${{ inputs.redact-env }}
         AGENTSCOPE_CONFIG: ${{ inputs.config }}

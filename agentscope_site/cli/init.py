@@ -1,7 +1,6 @@
 """`init`: sets a repository up to publish."""
 
 import re
-from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -9,6 +8,7 @@ from urllib.parse import urlsplit
 import click
 
 from agentscope_site.cli.common import Project, with_settings
+from agentscope_site.cli.init_steps import config_steps, key_step, setup_steps
 from agentscope_site.cli.publishing_options import (
     PublishingCommand,
     note,
@@ -16,11 +16,8 @@ from agentscope_site.cli.publishing_options import (
     public_traces_option,
     repository_root,
     site_artifact_option,
-    status_option,
 )
 from agentscope_site.publishing import scaffold
-from agentscope_site.publishing.coverage import trace_folders
-from agentscope_site.publishing.deploying import ARCHIVE_FOLDER
 from agentscope_site.publishing.errors import PublishingError
 
 
@@ -57,7 +54,9 @@ def _without_password(_context: click.Context, _option: click.Parameter, source:
 @public_traces_option
 @public_site_option
 @site_artifact_option
-@status_option
+@click.option("--encrypt", is_flag=True, help="Encrypt the archive's pages, and make the key.")
+@click.option("--new-key", is_flag=True, help="Make another key for an archive that has one.")
+@click.option("--status/--no-status", default=True, show_default=True, help="Give each pull request a commit status.")
 @click.option("--force", is_flag=True, help="Replace what an earlier `init` wrote, where it differs.")
 @with_settings
 def command(
@@ -66,49 +65,67 @@ def command(
     content: str | None,
     workflows: tuple[Path, ...],
     remote: str | None,
+    encrypt: bool,
+    new_key: bool,
     force: bool,
     project: Project,
     **switches: bool,
 ) -> None:
-    """Write the workflows that publish this repository's runs to GitHub Pages."""
+    """Write the workflows that review this repository's pull requests, and publish its runs to GitHub Pages."""
     root = repository_root()
     if root != Path.cwd().resolve():
         raise PublishingError(f"run this at the top of the repository: {root}")
     config = click.get_current_context().params["config"]
-    folders = trace_folders(project.settings, root)
     setup = scaffold.Setup(
         root=root,
         source=source or "",
         config=_inside(root, config) if config else None,
-        trace_folders=[folder for folder in folders if not folder.endswith(ARCHIVE_FOLDER)] or ["traces"],
         named_workflows=[_inside(root, path) for path in workflows],
         remote=remote,
+        site_url=site_url,
+        content=content,
+        encrypt=encrypt or new_key or project.settings.encrypt,
         **switches,
     )
-    site_url = None if setup.site_artifact else site_url or project.site_url or scaffold.pages_address()
+    address = None if setup.site_artifact else site_url or project.site_url or scaffold.pages_address()
+    needs_key = new_key or (setup.encrypt and not scaffold.uses_key(root))
     wanted = scaffold.workflow_files(setup)
-    if differing := [name for name, text in wanted.items() if _differs(root / name, text) and not force]:
+    if not force and (differing := [name for name, text in wanted.items() if scaffold.would_change(root / name, text)]):
         raise PublishingError(
             f"nothing was written, because {', '.join(differing)} would change. Pass --force, and the earlier "
             "options that you still want: each workflow names them in a comment"
         )
-    if project.root is None:
-        site = scaffold.site_files(_theme(), site_url, content or "full")
-        wanted |= {name: text for name, text in site.items() if not (root / name).exists()}
-    elif content and content != project.settings.content:
-        name = setup.config or next(path.name for path in sorted(root.glob("mkdocs.y*ml"), reverse=True))
-        changed = scaffold.with_content((root / name).read_text("utf-8"), content) if force else None
-        if changed is None:
-            raise PublishingError(
-                f"nothing was written: first give the agentscope plugin `content: {content}` in {name}"
-            )
-        wanted[name] = changed
-    for name, text in wanted.items():
+    site = _site_files(setup, project, address)
+    for name, text in (wanted | site).items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, encoding="utf-8")
         click.echo(name)
-    steps = [*_config_steps(project, site_url), *_steps(setup, site_url)]
+    steps = [
+        *config_steps(project, setup, address, is_edited=bool(site)),
+        *([key_step(is_new=new_key)] if needs_key else []),
+        *setup_steps(setup, address),
+    ]
     note("\nNext:\n" + "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1)))
+
+
+def _site_files(setup: scaffold.Setup, project: Project, address: str | None) -> dict[str, str]:
+    """A new site, or the configuration of ours with the protection that is now asked for."""
+    if project.root is None:
+        site = scaffold.site_files(_theme(), address, setup.content or "full", encrypt=setup.encrypt)
+        return {name: text for name, text in site.items() if not (setup.root / name).exists()}
+    lacks_summary = setup.content == "summary" and project.settings.content != "summary"
+    lacks_encryption = setup.encrypt and not project.settings.encrypt
+    if not lacks_summary and not lacks_encryption:
+        return {}
+    name = setup.config or ("mkdocs.yml" if (setup.root / "mkdocs.yml").exists() else "mkdocs.yaml")
+    content = "summary" if lacks_summary else project.settings.content
+    if changed := scaffold.with_options((setup.root / name).read_text("utf-8"), content, encrypt=setup.encrypt):
+        return {name: changed}
+    # Without an opt-in, `ci build` refuses a public site until it is encrypted.
+    if lacks_summary or setup.public_site or setup.public_traces:
+        option = "content: summary" if lacks_summary else "encrypt: true"
+        raise PublishingError(f"nothing was written: first give the agentscope plugin `{option}` in {name}")
+    return {}
 
 
 def _inside(root: Path, path: Path) -> str:
@@ -117,56 +134,6 @@ def _inside(root: Path, path: Path) -> str:
     return path.resolve().relative_to(root).as_posix()
 
 
-def _differs(path: Path, text: str) -> bool:
-    return path.exists() and path.read_text("utf-8", "replace") != text
-
-
 def _theme() -> str:
     lines = files("agentscope_site.plugin").joinpath("standalone.yml").read_text("utf-8").splitlines()
     return "\n".join(line for line in lines if not line.startswith("#"))
-
-
-def _config_steps(project: Project, site_url: str | None) -> Iterator[str]:
-    """What an existing mkdocs.yml lacks. It is the user's, so they make the change."""
-    if project.root is None:
-        return
-    traces = project.settings.traces
-    if project.root / ARCHIVE_FOLDER not in traces:
-        own = [str(path.relative_to(project.root) if path.is_relative_to(project.root) else path) for path in traces]
-        yield (
-            "Your mkdocs.yml was not changed. It needs the Material theme, and this in `plugins` "
-            "(beside `- search`, if the list is new):\n"
-            f"     - agentscope:\n         traces: [{', '.join([*own, ARCHIVE_FOLDER])}]"
-        )
-    if site_url and site_url != project.site_url:
-        yield f"In mkdocs.yml, set `site_url: {site_url}`."
-
-
-def _steps(setup: scaffold.Setup, site_url: str | None) -> Iterator[str]:
-    if not setup.source:
-        yield (
-            "Say where the workflows install agentscope-site from. They cannot run until you add this option:\n"
-            "     --source git+https://github.com/OWNER/agentscope-site@COMMIT"
-        )
-    is_undecided = not (setup.public_traces or setup.public_site or setup.site_artifact)
-    if is_undecided:
-        yield (
-            "Decide who may read the runs. The workflows refuse to make them public until you add one of:\n"
-            "     --public-traces  for a public repository: anyone can read the stored prompts, output and diffs\n"
-            "     --public-site    for a private repository, whose Pages site is usually public\n"
-            "     --site-artifact  for a private repository, to get the site as a download"
-        )
-    if is_undecided or not setup.source:
-        yield f"Run this with what you chose added:\n     {setup.command}"
-    if not setup.site_artifact:
-        if not site_url:
-            yield "Set `site_url` in mkdocs.yml. Until then, comments have no links."
-        for path in scaffold.other_deploys(setup.root):
-            yield f"Take the deploy out of {path}: each deploy replaces the whole site."
-        yield "Under Settings > Pages, choose the source GitHub Actions."
-    if setup.remote:
-        yield "Add the secret AGENTSCOPE_REMOTE_TOKEN: a token that may write to the archive's repository."
-    for path in setup.agent_workflows:
-        given = ", and give it `public-traces: true`" if setup.public_traces else ""
-        yield f"Make sure that {path} ends with the agentscope-site action{given}."
-    yield "Commit these files to the default branch."

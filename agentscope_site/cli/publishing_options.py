@@ -27,7 +27,10 @@ public_site_option = click.option(
     "--public-site", is_flag=True, envvar="AGENTSCOPE_PUBLIC_SITE", help="Accept a public site of private runs."
 )
 site_artifact_option = click.option(
-    "--site-artifact", is_flag=True, help="The site is a downloadable artifact, and not on Pages."
+    "--site-artifact",
+    is_flag=True,
+    envvar="AGENTSCOPE_SITE_ARTIFACT",
+    help="The site is a downloadable artifact, and not on Pages.",
 )
 status_option = click.option("--status", is_flag=True, help="Also set a commit status on the pull request.")
 

@@ -16,7 +16,7 @@ from agentscope_site.publishing.git import GitError, Remote, ask_git, git, trans
 DEFAULT_BRANCH = "agentscope-traces"
 MOST_ATTEMPTS = 30
 _LONGEST_LOCK_S = 5  # a live writer holds the branch's lock for a moment only
-_MARK = "AGENTSCOPE.md"
+MARK = "AGENTSCOPE.md"
 _MARK_TEXT = b"This branch is an archive of agent runs. `agentscope-site publish` appends to it. Do not merge it.\n"
 _LOST_A_RACE = ("fetch first", "non-fast-forward", "failed to update ref", "cannot lock ref")
 _TIP, _NEXT = "refs/archive/tip", "refs/archive/next"
@@ -58,7 +58,7 @@ class Branch:
             self.tip, self.paths = None, {}
             return
         self._list_tip()
-        if _MARK not in self.paths:
+        if MARK not in self.paths:
             raise PublishingError(f'the branch "{self.name}" is not an archive of runs: choose another with --branch')
 
     def _list_tip(self) -> None:
@@ -135,7 +135,7 @@ class Branch:
         stream = [f"commit {_NEXT}\n".encode(), b"committer %s\n" % committer, _data(message.encode())]
         if self.tip:
             stream.append(f"from {self.tip}\n".encode())
-        for path, content in (files if self.tip else {_MARK: _MARK_TEXT, **files}).items():
+        for path, content in (files if self.tip else {MARK: _MARK_TEXT, **files}).items():
             stream += f"M 100644 inline {path}\n".encode(), _data(content)
         self._git("fast-import", "--quiet", "--force", stdin=b"".join(stream))
         return self._git("rev-parse", _NEXT).decode().strip()

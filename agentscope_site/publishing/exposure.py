@@ -30,7 +30,7 @@ def comment_exposes_runs(host: Host, destination: Destination) -> bool:
     return not host.is_private and destination.readers is not Readers.ANYONE
 
 
-def site_refusal(host: Host, destination: Destination, *, on_pages: bool, public_site: bool) -> str | None:
+def site_refusal(host: Host, destination: Destination, *, on_pages: bool, may_be_public: bool) -> str | None:
     """Why the site may not be deployed, if it may not."""
     public_repository = host.details is not None and host.details.private is False
     is_public = public_repository  # an artifact has the readers of its repository
@@ -38,10 +38,10 @@ def site_refusal(host: Host, destination: Destination, *, on_pages: bool, public
         if host.pages is None or host.pages.build_type == "legacy":
             return "Pages is not set up: under Settings > Pages, choose the source GitHub Actions."
         is_public = host.pages.public is not False
-    if public_site or not is_public or (public_repository and destination.readers is Readers.ANYONE):
+    if may_be_public or not is_public or (public_repository and destination.readers is Readers.ANYONE):
         return None
     return (
-        "the runs are private, but the site would be public. To accept that, set AGENTSCOPE_PUBLIC_SITE to true in "
-        "the workflows; `content: summary` then keeps prompts, output and diffs off the site. A private repository "
-        "can have the site as a download instead: `agentscope-site init --site-artifact --force`."
+        "the runs are private, but the site would be public. Make it private under Settings > Pages if your plan "
+        "allows that, or else run `agentscope-site init` again with --encrypt, or with --site-artifact for a download. "
+        "To accept a public site, set AGENTSCOPE_PUBLIC_SITE to true in the workflows."
     )

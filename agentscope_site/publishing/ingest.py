@@ -1,40 +1,72 @@
 """Takes the artifacts of agent jobs into the archive."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from agentscope_site.archive.runs import collect_runs
 from agentscope_site.model import Origin, Run
-from agentscope_site.publishing import bundles, deploying, store
+from agentscope_site.publishing import actions, bundles, deploying, store
 from agentscope_site.publishing.branch import Branch
+from agentscope_site.publishing.destination import Destination
 from agentscope_site.publishing.errors import GitHubError, PublishingError
+from agentscope_site.publishing.exposure import require_private_archive
 from agentscope_site.publishing.host import Host
 from agentscope_site.publishing.host_records import Artifact, Job
 from agentscope_site.publishing.packing import pack_each
-from agentscope_site.publishing.provenance import is_from_fork, origin_of
+from agentscope_site.publishing.provenance import is_from_fork, origin_of, pulls_of_branch
+from agentscope_site.publishing.scaffold import WORKFLOWS
 from agentscope_site.redaction.redactor import Redactor
 from agentscope_site.settings import Settings
+
+_STALE = (
+    "the last deploy reported success, but the site still shows an older archive. Pages drops a second deploy of one "
+    "commit: if the site's workflow uses actions/deploy-pages, write it again with `agentscope-site init --force`"
+)
+_LARGEST_MATRIX = 256  # GitHub starts none of the jobs of a larger one
 
 
 @dataclass
 class Ingest:
     host: Host
+    destination: Destination
     branch: Branch
     settings: Settings
     workflows: Collection[str]  # the paths of those whose artifacts are taken
-    admit: Callable[[], None] | None  # raises if the archive may not be written to
+    public_traces: bool
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     pulls: set[int] = field(default_factory=set)
     needs_deploy: bool = False
 
-    def take(self, job: Job, *, approved: bool = False) -> None:
-        """One workflow run's artifacts, in one push. Approval admits a fork's, and reads old artifacts again."""
-        listed = self.host.artifacts(job.id)
-        self._take(job, [each for each in listed if self._is_due(each, again=approved)], approved=approved)
+    @property
+    def pulls_to_review(self) -> list[int]:
+        return sorted(self.pulls)[-_LARGEST_MATRIX:]
 
-    def sweep(self, site_url: str | None) -> None:
+    def answer_event(self, site_url: str | None) -> None:
+        """An event that names no job or pull request starts a sweep."""
+        job, approved, pr = actions.event().workflow_run, actions.number_input("run-id"), actions.number_input("pr")
+        if pr:
+            self.pulls.add(pr)
+        if job:
+            self._notice_push(job)
+            self._take_job(job, approved=False)
+        elif approved:
+            self._take_job(self.host.job(approved), approved=True)
+        elif not pr:
+            self._sweep(site_url)
+
+    def _notice_push(self, job: Job) -> None:
+        """The traces workflow runs at each push to a pull request, with a token that may not be able to review it."""
+        if job.workflow == f"{WORKFLOWS}/{deploying.TRACES_WORKFLOW}":
+            self.pulls |= {pull.number for pull in pulls_of_branch(self.host, job) if pull.state == "open"}
+
+    def _take_job(self, job: Job, *, approved: bool) -> None:
+        """Its artifacts, in one push. Approval admits a fork's, and reads old artifacts again."""
+        due = [artifact for artifact in self.host.artifacts(job.id) if self._is_due(artifact, again=approved)]
+        self._take(job, due, approved=approved)
+
+    def _sweep(self, site_url: str | None) -> None:
         """Takes every artifact that has no receipt, then catches up on the site and the comments."""
         by_job: dict[int, list[Artifact]] = {}
         for artifact in filter(self._is_due, self.host.artifacts()):
@@ -51,7 +83,7 @@ class Ingest:
             stale = bool(deployed_at and site_url and deploying.is_stale(site_url, self.branch, deployed_at))
             self.needs_deploy = stale or deployed_at is None
             if stale:
-                self.failures.append("the last deploy reported success, but the site still shows an older archive")
+                self.failures.append(_STALE)
 
     def _is_due(self, artifact: Artifact, *, again: bool = False) -> bool:
         is_new = again or store.receipt_path(artifact.id) not in self.branch.paths
@@ -68,8 +100,8 @@ class Ingest:
         if is_from_fork(self.host, job) and not approved:
             self.notes.append(held)
             return
-        if self.admit:
-            self.admit()
+        if not self.public_traces:
+            require_private_archive(self.destination)
         runs, receipts = self._download(artifacts)
         origin = origin_of(self.host, job, next((run.origin.pr for run in runs if run.origin.pr), None))
         if origin.from_fork and not approved:

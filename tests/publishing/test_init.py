@@ -4,11 +4,15 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
+from agentscope_site.publishing.scaffold import CONSTRAINTS
 from tests.publishing.helpers import PROJECT, git, verified
 from tests.sites import readable_text, run_cli
 
@@ -38,7 +42,8 @@ def workflows(tmp_path, monkeypatch):
     """This repository's own, the examples, and what `init` writes with each of its switches."""
     switches = ["--status", "--public-traces", "--public-site", "--remote", "https://example.com/acme/runs.git"]
     for name, flags in {
-        "plain": [],
+        "plain": ["--no-status"],
+        "encrypted": ["--encrypt"],
         "switches": switches,
         "artifact": ["--site-artifact", "--config", "s.yml"],
     }.items():
@@ -98,7 +103,6 @@ def test_an_existing_site_is_left_alone_and_told_what_it_lacks(repo):
     assert "traces: [logs, .agentscope-archive]" in advice
     assert "Take the deploy out of .github/workflows/docs.yml" in advice
     # YAML 1.1 reads the key `on` as true.
-    assert workflow("traces")[True]["pull_request"]["paths"] == ["logs", "logs/**"]
     assert workflow("ingest")[True]["workflow_run"]["workflows"] == ["AgentScope traces", r"Bot \[beta\]"]
 
 
@@ -116,11 +120,14 @@ def test_the_command_that_a_workflow_quotes_writes_it_again(repo):
     Path(".github/workflows").mkdir(parents=True)
     Path(".github/workflows/bot.yml").write_text("name: Bot")
     flags = ["--config", "my site.yml", "--workflow", ".github/workflows/bot.yml", "--remote", "https://x.invalid/a"]
-    init(*flags, "--status", "--public-site", "--public-traces", "--site-artifact")
+    flags += ["--site-url", "https://x.invalid/site/", "--content", "full"]
+    init(*flags, "--no-status", "--public-site", "--public-traces", "--site-artifact")
     path = Path(".github/workflows/agentscope-ingest.yml")
     before = path.read_text()
     path.write_text("mine")
-    assert run_cli(*shlex.split(re.search(r"#   agentscope-site (.*)", before)[1])).exit_code == 0
+    command = shlex.split(re.search(r"#   agentscope-site (.*)", before)[1])
+    assert set(flags) <= set(command)
+    assert run_cli(*command).exit_code == 0
     assert path.read_text() == before
 
 
@@ -140,6 +147,78 @@ def test_a_summary_that_the_users_own_configuration_would_not_give_is_refused(re
     result = init("--force", "--public-site", "--content", "summary")
     assert (result.exit_code, Path(".github").exists()) == (1, False)
     assert "`content: summary`" in result.stderr
+
+
+def printed_key(result):
+    return re.findall(r"^ +([\w-]{43})$", result.stderr, re.MULTILINE)
+
+
+def test_a_private_repository_is_led_to_encryption_which_makes_one_key(repo):
+    advice = init().stderr
+    assert advice.index("visibility to Private") < advice.index("--encrypt") < advice.index("--public-site")
+    result = init("--force", "--encrypt")
+    (key,) = printed_key(result)
+    assert "secret AGENTSCOPE_SITE_KEY" in result.stderr
+    assert yaml.safe_load(Path("mkdocs.yml").read_text())["plugins"][0]["agentscope"]["encrypt"] is True
+    assert not any(key.encode() in path.read_bytes() for path in repo.rglob("*") if path.is_file())
+    assert printed_key(init("--force", "--encrypt")) == printed_key(init("--force")) == []
+    assert printed_key(init("--force", "--new-key")) not in ([], [key])
+    assert "AGENTSCOPE_SITE_KEY" not in str([workflow("traces"), workflow("ingest")["jobs"]["ingest"]])
+
+
+def test_no_key_is_printed_into_a_jobs_log(repo, in_job):
+    in_job({})
+    assert printed_key(init("--encrypt")) == []
+
+
+def test_the_users_own_configuration_must_encrypt_before_a_site_is_built(repo, github, in_job):
+    Path("mkdocs.yml").write_text("site_name: Shop\nplugins: [{agentscope: {traces: [.agentscope-archive]}}]\n")
+    assert init("--encrypt", "--public-site").exit_code == 1
+    assert "`encrypt: true`" in init("--encrypt").stderr
+    github.pages = PUBLIC_PAGES
+    in_job({})
+    assert "the site would be public" in run_cli("ci", "build", "-o", "_site").stderr
+
+
+def test_an_encrypted_site_is_not_built_without_its_key(repo, github, in_job):
+    init("--encrypt")
+    github.pages = PUBLIC_PAGES
+    in_job({})
+    assert "AGENTSCOPE_SITE_KEY is not set" in run_cli("ci", "build", "-o", "_site").stderr
+    assert not Path("_site").exists()
+
+
+def test_every_job_installs_pinned_versions_of_all_that_we_need(repo):
+    init("--encrypt")
+    scripts = [
+        step.get("run", "")
+        for name in ("traces", "ingest", "site")
+        for job in workflow(name)["jobs"].values()
+        for step in job["steps"]
+    ]
+    assert all(f"-c {CONSTRAINTS} " in script for script in scripts if "pip install" in script)
+    text = Path(CONSTRAINTS).read_text()
+    assert "://" not in text
+    pins = dict(re.findall(r"^([\w-]+)==(\S+)", text, re.MULTILINE))
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())
+    for wanted in map(Requirement, [*project["project"]["dependencies"], *project["build-system"]["requires"]]):
+        if wanted.marker is None or wanted.marker.evaluate({"python_version": "3.13"}):
+            assert pins.get(canonicalize_name(wanted.name), "0") in wanted.specifier, "run scripts/pin-dependencies"
+
+
+def test_the_action_tells_its_python_where_its_library_is(tmp_path):
+    python = tmp_path / "tools/bin/python"
+    programs = [python, tmp_path / "agentscope-site/bin/pip", tmp_path / "agentscope-site/bin/agentscope-site"]
+    for program in programs:
+        program.parent.mkdir(parents=True, exist_ok=True)
+        program.write_text('#!/bin/sh\necho "$LD_LIBRARY_PATH"\n')
+        program.chmod(0o755)
+    printed = []
+    for step in yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]:
+        if "run" in step:
+            env = {name: str(python) for name in step["env"]} | {"RUNNER_TEMP": str(tmp_path)}
+            printed += subprocess.check_output(["bash", "-ec", step["run"]], env=env, text=True).split()
+    assert printed == [str(tmp_path / "tools/lib")] * len(programs)
 
 
 def test_a_changed_workflow_is_replaced_only_when_asked(repo):
@@ -205,6 +284,7 @@ def test_a_site_that_may_not_be_deployed_is_neither_built_nor_linked(
 def test_a_public_comment_quotes_private_runs_only_after_the_opt_in(repo, github, in_job, private, flags, shown):
     run_cli("publish", verified().shell("pytest", "PRIVATE\n1 failed in 0.1s", 1).write(repo), "--pr", 7)
     github.private = private
+    github.add_pull(7)
     in_job({})
     run_cli("ci", "comment", "--pr", 7, *flags)
     assert "failing-checks" in github.comments[0]["body"]
