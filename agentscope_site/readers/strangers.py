@@ -24,14 +24,14 @@ def _is_droid(row: Json) -> bool:
     return (
         (_has(row, "session_start", "id") and not row.keys().isdisjoint(("cwd", "owner", "sessionTitle")))
         or _has(row, "message", "session_id", "role", "text")
-        or _has(row, "tool_call", "session_id", "toolName", "parameters")
-        or _has(row, "completion", "session_id", "finalText")
+        or _has(row, "tool_call", "toolId", "toolName", "parameters")
+        or _has(row, "completion", "finalText")
     )
 
 
 def _is_windsurf(row: Json) -> bool:
     """Each step keeps its content under the name of its type."""
-    return row.get("type") in _WINDSURF_STEPS and "status" in row and isinstance(row.get(row["type"]), dict)
+    return row.get("type") in _WINDSURF_STEPS and isinstance(row.get(row["type"]), dict)
 
 
 def _is_qwen(row: Json) -> bool:

@@ -132,10 +132,14 @@ def _checkpoints(repository: Repository, label: str, refs: Sequence[Ref]) -> lis
             branch=facts.get("branch"),
             model=facts.get("model"),
         )
-        # Entire's own redaction can take an id, and sessions must not be taken for one on that account.
-        copies[session if session and "REDACTED" not in session else item.version].append(item)
+        copies[session if _is_real_id(session) else item.version].append(item)
     longest = (max(same, key=lambda item: (item.size, item.modified, item.label)) for same in copies.values())
     return sorted(longest, key=lambda item: item.label)
+
+
+def _is_real_id(session: str) -> bool:
+    """Entire writes "unknown" where it has no id, and its redaction can take one. Such sessions are not one."""
+    return session not in ("", "unknown") and "REDACTED" not in session
 
 
 def _transcripts(ref: Ref, files: dict[str, str]) -> Iterator[_Transcript]:

@@ -9,7 +9,7 @@ from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.readers.reading import read_item, read_trace
 from agentscope_site.sources.places import find
 from tests.readers import more_samples as more
-from tests.readers.helpers import ending, run_of, runs_of, said, save, tools
+from tests.readers.helpers import ending, problem_of, run_of, runs_of, said, save, tools
 from tests.readers.samples import ANSWER, ID, PATCH, TASK, TEST
 
 
@@ -178,6 +178,12 @@ def test_a_cursor_file_without_calls_accuses_nobody(read):
     assert "unsupported-claim" not in {finding.rule for finding in analysis.findings}
 
 
+def test_a_plain_question_to_cursor_is_no_warning(read):
+    asked, _, answered, ended = more.cursor_session(answer="It is a shop.")
+    assert read([asked, answered, ended]).notices == []
+    assert read([asked, answered]).notices[0].hides_activity
+
+
 def test_cursor_nests_a_sub_agent_under_its_task(tmp_path):
     parent = more.cursor_session(("Task", {"prompt": "Look around"}), ("Task", {"prompt": "Run the tests"}))
     save(tmp_path / ID / f"{ID}.jsonl", parent)
@@ -235,6 +241,11 @@ def test_a_vscode_export_is_the_same_run_as_its_chat(tmp_path, read):
 def test_a_vscode_change_that_does_not_fit_is_a_notice(read):
     run = read([*more.vscode_change_log(), {"kind": 1, "k": ["requests", 9, "result"], "v": {}}])
     assert [(notice.line, notice.hides_activity) for notice in run.notices] == [(6, True)]
+
+
+def test_a_vscode_log_whose_changes_all_fail_is_a_problem(tmp_path):
+    rows = more.vscode_change_log()
+    assert "damaged" in problem_of(save(tmp_path / "a.jsonl", [rows[0], *rows[2:]])).message
 
 
 def test_real_sessions_give_the_counts_of_a_separate_script(shared_data):

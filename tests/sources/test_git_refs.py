@@ -50,6 +50,13 @@ def test_a_session_in_several_checkpoints_is_read_once_from_its_longest(reposito
     assert (len(run.steps), run.source.partition("#")[2]) == (3, "entire/aa/1/0/full.jsonl")
 
 
+@pytest.mark.parametrize("session_id", ["", "unknown", "2026-03-02-REDACTED"])
+def test_sessions_without_an_id_are_not_taken_for_one(repository, session_id):
+    one, other = (Session(prompt).say("ok").rows for prompt in ("One", "Other"))
+    commit(repository, ENTIRE, checkpoint("aa/1/0/", one, session_id) | checkpoint("bb/2/0/", other, session_id))
+    assert len(runs_and_problems(place(repository))[0]) == 2
+
+
 def test_a_transcript_in_parts_is_joined(repository):
     first, *rest = (serialised([row]).strip().encode() for row in Session().say("one").say("two").rows)
     commit(repository, ENTIRE, {"aa/1/0/full.jsonl": first, "aa/1/0/full.jsonl.001": b"\n".join(rest)})

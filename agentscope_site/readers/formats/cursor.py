@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone
+from itertools import pairwise
 
 from agentscope_site.model import Run, Step, normal_path
 from agentscope_site.readers import ids, markup
@@ -33,7 +34,7 @@ def read(trace: Trace) -> Iterator[Run]:
         trace.notice(
             "Cursor records no results: how each command ended is unknown, and edits are taken to have worked."
         )
-    else:
+    elif _may_omit_calls(trace):
         trace.notice(
             "Cursor leaves the tool calls out of some transcripts, and this one has none.", hides_activity=True
         )
@@ -45,6 +46,12 @@ def _has_no_results(row: Json) -> bool:
     blocks = objects(dig(row, "message", "content"))
     has_content = mapping(row["message"]).keys() == {"content"}
     return has_content and not any(block.get("type") == "tool_result" for block in blocks)
+
+
+def _may_omit_calls(trace: Trace) -> bool:
+    """Versions that mark a turn's end record calls too. Between two answers in a row, though, something was done."""
+    kinds = [row.get("role") or row.get("type") for row in trace.records()]
+    return "turn_ended" not in kinds or ("assistant", "assistant") in pairwise(kinds)
 
 
 def _name(trace: Trace) -> str:

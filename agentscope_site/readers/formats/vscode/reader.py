@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from agentscope_site.model import FileEdit, Run, Step, normal_path
 from agentscope_site.readers import diffs, ids
 from agentscope_site.readers.builder import RunBuilder, Timeline, tool_of
-from agentscope_site.readers.errors import PassedOver
+from agentscope_site.readers.errors import PassedOver, TraceError
 from agentscope_site.readers.fields import (
     Json,
     amount,
@@ -38,8 +38,10 @@ def recognise(trace: Trace) -> bool:
 def read(trace: Trace) -> Iterator[Run]:
     chat = change_log.replay(trace) if change_log.is_opening(trace.head[0]) else trace.head[0]
     requests = objects(chat.get("requests"))
+    if not requests and trace.notices():
+        raise trace.scanner.first_error or TraceError("the chat's log is damaged, and no request in it can be read")
     if not requests:
-        raise trace.scanner.first_error or PassedOver("a VS Code chat in which nothing was asked")
+        raise PassedOver("a VS Code chat in which nothing was asked")
     builder = RunBuilder(trace, format="vscode-chat", agent="Copilot Chat")
     for request in requests:
         _add_request(request, builder)
