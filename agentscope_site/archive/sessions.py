@@ -1,0 +1,119 @@
+"""This computer's sessions of one repository, with an index by which those behind a diff are found."""
+
+import math
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+import platformdirs
+from pydantic import BaseModel, ValidationError
+
+from agentscope_site.archive.cache import name_for
+from agentscope_site.archive.fingerprints import Inputs, recipe_digest
+from agentscope_site.archive.loading import load
+from agentscope_site.model import Problem
+from agentscope_site.redaction.redactor import Redactor
+from agentscope_site.review.diff import Diff
+from agentscope_site.review.footprints import Footprint, candidates, footprint
+from agentscope_site.review.repository import Repository
+from agentscope_site.settings import Settings
+from agentscope_site.sources.items import Item
+from agentscope_site.sources.local import local_sessions
+
+
+class _Entry(BaseModel):
+    stamp: str
+    lookups: list[str]
+    footprints: list[Footprint]
+
+
+class _Index(BaseModel):
+    recipe: str
+    entries: dict[str, _Entry] = {}  # by the item's label
+
+
+@dataclass(frozen=True)
+class Session:
+    item: Item
+    stamp: str  # changes with the session, and with the code and settings that read it
+    footprints: list[Footprint]
+
+    @property
+    def ids(self) -> set[str]:
+        return {each.id for each in self.footprints}
+
+
+@dataclass(frozen=True)
+class Sessions:
+    indexed: list[Session]  # newest first
+    unread: int  # those for which there was no time
+    problems: list[Problem]
+
+    def bearing_on(self, diff: Diff) -> list[Session]:
+        """The ones worth reading for a review of `diff`."""
+        footprints = [each for session in self.indexed for each in session.footprints]
+        ids = candidates(diff, lambda _: footprints)
+        return [session for session in self.indexed if not session.ids.isdisjoint(ids)]
+
+
+def find_sessions(repository: Repository, settings: Settings, seconds: float = math.inf) -> Sessions:
+    """Reads the new and changed ones, newest first, for at most `seconds`."""
+    deadline = time.monotonic() + seconds
+    work_trees = repository.work_trees()
+    items, problems = local_sessions(work_trees)
+    path = _index_path(work_trees)
+    known = _load_index(path, recipe_digest(settings, None))
+    current = _Index(recipe=known.recipe)
+    inputs = Inputs()
+    for item in items:
+        entry = known.entries.get(item.label)
+        if entry and entry.stamp == inputs.stamp(item, entry.lookups):
+            current.entries[item.label] = entry
+        elif time.monotonic() < deadline:
+            current.entries[item.label] = _read(item, settings)
+    if current != known:
+        _save_index(path, current)
+    indexed = list(_sessions(items, current))
+    return Sessions(indexed, len(items) - len(indexed), problems)
+
+
+def _sessions(items: Sequence[Item], index: _Index) -> Iterable[Session]:
+    for item in items:
+        if entry := index.entries.get(item.label):
+            yield Session(item, name_for(index.recipe, entry.stamp), entry.footprints)
+
+
+def _read(item: Item, settings: Settings) -> _Entry:
+    started = time.time_ns()
+    reading = load(item, Redactor(settings.redact))
+    inputs = Inputs()
+    stamp = inputs.stamp(item, reading.lookups)
+    # A live session that grew while it was read must not pass for its longer self.
+    if inputs.changed_since(started, item, reading.lookups):
+        stamp = f"unsettled {started}"
+    footprints = [footprint(run, settings.trust) for run in reading.runs]
+    return _Entry(stamp=stamp, lookups=reading.lookups, footprints=footprints)
+
+
+def _index_path(work_trees: Sequence[Path]) -> Path:
+    return platformdirs.user_cache_path("agentscope-site") / "sessions" / f"{name_for(str(work_trees[0]))}.json"
+
+
+def _load_index(path: Path, recipe: str) -> _Index:
+    with suppress(OSError, ValidationError):
+        index = _Index.model_validate_json(path.read_bytes())
+        if index.recipe == recipe:
+            return index
+    return _Index(recipe=recipe)
+
+
+def _save_index(path: Path, index: _Index) -> None:
+    """Without a cache it is only slower."""
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with NamedTemporaryFile(dir=path.parent, delete=False) as file:
+            file.write(index.model_dump_json().encode())
+        Path(file.name).replace(path)

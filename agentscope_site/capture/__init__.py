@@ -1,0 +1,1 @@
+"""Publishes the sessions behind each push, from a git hook."""
