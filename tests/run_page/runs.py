@@ -8,7 +8,7 @@ from agentscope_site.analysis.assess import assess
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.model import Run, Step, ToolCall
 from agentscope_site.rendering.environment import environment
-from agentscope_site.rendering.run_page.render import render_run
+from agentscope_site.rendering.run_page.render import render_export, render_run
 from tests.sessions import Session
 
 FAILED = "FAILED tests/test_tax.py::test_half - assert 2.62 == 2.63\n\x1b[31m1 failed\x1b[0m, 2 passed in 0.12s"
@@ -59,6 +59,13 @@ def made_run(*steps, **fields):
 
 def render(run, view="full", env=None):
     return render_run(run, assess(run, TrustSettings()), env or environment(), view)
+
+
+def exported(run, folder):
+    """The address of the run as one file."""
+    file = folder / "run.html"
+    file.write_text(render_export(run, assess(run, TrustSettings()), environment(), "full"), encoding="utf-8")
+    return file.as_uri()
 
 
 def parsed(run, view="full"):

@@ -1,12 +1,9 @@
 from datetime import datetime
 
+import pytest
 from playwright.sync_api import expect
 
-from agentscope_site.analysis.assess import assess
-from agentscope_site.analysis.settings import TrustSettings
-from agentscope_site.rendering.environment import environment
-from agentscope_site.rendering.run_page.render import render_export
-from tests.run_page.runs import FAILED, PASSED, call, long_run, made_run, story
+from tests.run_page.runs import FAILED, PASSED, call, exported, long_run, made_run, story
 from tests.sessions import Session
 from tests.sites import run_cli, soup
 
@@ -35,9 +32,7 @@ def test_a_sub_agent_has_its_own_lane_and_a_time_without_a_zone_stays_as_recorde
     agent.at = datetime(2026, 3, 1, 22, 30)
     agent.children = [call(2, command="pytest", output=FAILED, exit_code=1, status="error")]
     run = made_run(agent, call(3, command="pytest", output=PASSED, exit_code=0))
-    html = render_export(run, assess(run, TrustSettings()), environment(), "full")
-    (tmp_path / "run.html").write_text(html, encoding="utf-8")
-    page = visit((tmp_path / "run.html").as_uri() + "?view=evidence", timezone_id="Asia/Tokyo")
+    page = visit(exported(run, tmp_path) + "?view=evidence", timezone_id="Asia/Tokyo")
     lanes = page.locator(".labels > div")
     expect(lanes).to_have_text(["Main agent", "↳ Run the tests"])
     lane, failure = lanes.nth(1).bounding_box(), page.locator(".canvas .check.is-failed").bounding_box()
@@ -65,6 +60,25 @@ def test_one_of_several_runs_must_be_chosen(tmp_path):
     assert not (tmp_path / "run.html").exists()
     assert run_cli(*arguments, "--run", second.id[:8]).exit_code == 0
     assert second.id in soup(tmp_path / "run.html").select_one(".source").text
+
+
+def test_a_run_of_the_configured_traces_is_named_by_the_start_of_its_id(tmp_path):
+    wanted = Session("Second task").say("Done.")
+    for session in (story(), wanted):
+        session.write(tmp_path / "traces")
+    (tmp_path / "traces" / "bad.jsonl").write_text("{")
+    (tmp_path / "mkdocs.yml").write_text("plugins: [agentscope]\n")
+    options = ("-o", tmp_path / "run.html", "--config", tmp_path / "mkdocs.yml")
+    result = run_cli("export", "zz", *options)
+    assert result.exit_code == 2 and "neither a file nor the start of the id" in result.stderr
+    assert run_cli("export", wanted.id[:8].upper(), *options).exit_code == 0
+    assert wanted.id in soup(tmp_path / "run.html").select_one(".source").text
+
+
+@pytest.mark.parametrize(("scheme", "colour"), [("light", "rgb(246, 248, 250)"), ("dark", "rgb(14, 17, 22)")])
+def test_an_export_follows_the_systems_scheme(tmp_path, visit, scheme, colour):
+    page = visit(exported(made_run(), tmp_path), color_scheme=scheme)
+    expect(page.locator(".as-run")).to_have_css("background-color", colour)
 
 
 def test_a_bad_trace_gets_its_cause_and_no_file(tmp_path):
