@@ -10,12 +10,13 @@ from tests.run_page.runs import call, made_run
 from tests.sessions import Session
 from tests.sites import build_site, readable_text, run_cli
 
-PRIVATE = ("zebracorn", "quokkafish", "I get this error")
+PRIVATE = ("zebracorn", "quokkafish", "I get this error", "narwhal")
 
 
 def private_session(branch="fix/rounding"):
     session = Session("I get this error:\nzebracorn is not defined", branch=branch)
-    return session.edit("src/tax.py").shell("pytest", "3 passed in 0.1s").say("All tests pass, quokkafish.")
+    session.edit("src/tax.py").shell("git push --force origin main -o narwhal")
+    return session.shell("pytest", "3 passed in 0.1s").say("All tests pass, quokkafish.")
 
 
 def assert_private(text):
@@ -25,7 +26,9 @@ def assert_private(text):
 
 def test_a_site_has_no_prompt_or_reply(tmp_path):
     private_session().write(tmp_path / "traces")
-    assert_private(readable_text(build_site(tmp_path / "traces", tmp_path, "--content", "summary")))
+    text = readable_text(build_site(tmp_path / "traces", tmp_path, "--content", "summary"))
+    assert_private(text)
+    assert "risky-command" in text
 
 
 def test_an_export_has_no_prompt_or_reply(tmp_path):
