@@ -16,6 +16,8 @@ def load(item: Item, redactor: Redactor) -> Reading:
             run.source = item.label
             redactor.run(run)
             run.title = clip(run.title, TITLE_LENGTH)
+    except OSError:
+        raise  # an item's own are problems already, so this one is the computer's, and would hit every item
     except Exception as error:
         problem = Problem(path=item.label, message=f"could not be read: {crash_cause(error)}")
         reading = Reading(problems=[problem])
