@@ -14,6 +14,8 @@ from agentscope_site.analysis.reach.files import Miss, ProjectFile, Reach, judge
 from agentscope_site.analysis.terms import Moment, between
 from agentscope_site.analysis.text import Text
 
+_MAX_CHECKS = 100
+_MAX_FAILURES = 20
 _BUILD_LINE = re.compile(r"//go:build (.{1,200})")
 # Go sets these by itself.
 _PLATFORMS = re.compile(r"linux|darwin|windows|unix|\w*bsd|amd64|arm64|cgo|go1.*")
@@ -46,16 +48,29 @@ class FileStanding:
 
 
 def tested_after(checks: Sequence[Check], file: ProjectFile, since: Moment) -> Coverage | None:
-    """Only a test speaks for a file, unless it is one of CI's, which no test can run."""
-    if paths.built_in_class(file.path) != paths.PIPELINE:
-        checks = [check for check in checks if check.kind == "test"]
-    return checked_after(checks, file, since)
+    """Only a test speaks for a file, unless it is one of CI's or a linter's, which no test can run."""
+    any_kind = paths.built_in_class(file.path) in (paths.PIPELINE, paths.LINT_SETTINGS)
+    return _best([check for check in _distinct_after(checks, since) if any_kind or check.kind == "test"], file)
 
 
 def checked_after(checks: Sequence[Check], file: ProjectFile, since: Moment) -> Coverage | None:
-    """Of the checks after `since` that vouch for the file, the first of those that say the most."""
+    """By a check of any kind."""
+    return _best(_distinct_after(checks, since), file)
+
+
+def _distinct_after(checks: Sequence[Check], since: Moment) -> list[Check]:
+    """The first of each that differs from the others. Of very many, only the nearest and the last are looked at."""
+    later = between(checks, since)
+    distinct: dict[object, Check] = {}
+    for check in (*later[:_MAX_CHECKS], *later[_MAX_CHECKS:][-_MAX_CHECKS:]):
+        distinct.setdefault((check.command, check.invocation.folder, check.reason, check.vouches), check)
+    return list(distinct.values())
+
+
+def _best(checks: Sequence[Check], file: ProjectFile) -> Coverage | None:
+    """Of the checks that vouch for the file, the first of those that say the most."""
     best: Coverage | None = None
-    for check in between(checks, since):
+    for check in checks:
         reach = judge_reach(check, file) if check.vouches else None
         if not isinstance(reach, Reach):
             continue
@@ -72,10 +87,11 @@ def judge_files(checks: Sequence[Check], timeline: Timeline, changes: Changes) -
     for edit in changes.counted:
         edits.setdefault(edit.path, []).append(edit)
     tests = [check for check in checks if check.kind == "test" and check.counts]
+    failing = [check for check in tests if check.open and not check.excuse][-_MAX_FAILURES:]
     standings = []
     for own in edits.values():
         file, changed = _project_file(own, timeline), own[-1].at
-        gap = _open_failure(tests, file, changed)
+        gap = _open_failure(failing, file, changed)
         coverage = None if gap else tested_after(checks, file, changed)
         if not (gap or coverage):
             gap = _gap(tests, file, changed)
@@ -108,9 +124,9 @@ def _build_tags(edits: list[Edit], timeline: Timeline) -> frozenset[str]:
     return frozenset(tag for tag in tags if not _PLATFORMS.fullmatch(tag))
 
 
-def _open_failure(tests: list[Check], file: ProjectFile, changed: Moment) -> Gap | None:
-    for check in reversed(between(tests, changed)):
-        if check.open and not check.excuse and check.bears_on(file.path):
+def _open_failure(failing: list[Check], file: ProjectFile, changed: Moment) -> Gap | None:
+    for check in reversed(between(failing, changed)):
+        if check.bears_on(file.path):
             return Gap("failed", check.did("failed"))
     return None
 
@@ -118,7 +134,7 @@ def _open_failure(tests: list[Check], file: ProjectFile, changed: Moment) -> Gap
 def _gap(tests: list[Check], file: ProjectFile, changed: Moment) -> Gap:
     if paths.built_in_class(file.path) == paths.PIPELINE:
         return Gap("pipeline", Text("no check of CI, hooks or releases passed after it"))
-    later = between(tests, changed)
+    later = _distinct_after(tests, changed)
     if not later:
         if tests:
             return Gap("stale", Text("it changed after the last test, at ", tests[-1].at))

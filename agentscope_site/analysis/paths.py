@@ -31,6 +31,7 @@ TEMPORARY = PathClass("scratch", "in a temporary folder")
 MACHINE = PathClass("outside", "a file of the user or the system")
 OUTSIDE = PathClass("outside", "outside the project")
 PIPELINE = PathClass("configuration", "CI, hooks or release settings")
+LINT_SETTINGS = PathClass("configuration", "settings of a linter")
 TEST_SUPPORT = PathClass("test", "a helper of the tests")
 TEST_DATA = PathClass("test", "data of the tests")
 TEST = PathClass("test", "a test")
@@ -129,6 +130,14 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     (
         _name(r"\.(git(ignore|keep|attributes)|mailmap|editorconfig|cursorrules|mcp\.json|env\.(example|sample))"),
         PathClass("prose", "settings of Git, an editor or an agent"),
+    ),
+    (_name(r"\.env(\.\w+)?\.local|\.env"), PathClass("prose", "local settings, which Git does not keep")),
+    (_name(r"dependabot\.ya?ml|renovate\.json5?|\.coderabbit\.ya?ml"), PathClass("prose", "settings of a bot")),
+    (
+        _name(
+            r"\.golangci\..*|\.?(es|style|commit|markdown)lint(rc.*|\.config\..*|\.json)|\.prettier.*|\.?ruff\.toml|biome\.jsonc?"
+        ),
+        LINT_SETTINGS,
     ),
     (_is_test, TEST),
     (lambda path: _in_test_folder(path) or posixpath.basename(path) == "conftest.py", TEST_SUPPORT),

@@ -123,8 +123,8 @@ class Analysis:
     verdict: Text  # one sentence: "Tests last passed at step 31; 2 files changed after that."
     verdict_step: str | None  # the step that shows it
     findings: Sequence[Finding]  # gravest first
-    checks: list[Check]
-    claims: list[Claim]
+    checks: Sequence[Check]
+    claims: Sequence[Claim]
     failures: Sequence[Failure]
     mends: Sequence[Mend]  # how red became green
     files: Sequence[ChangedFile]
@@ -180,7 +180,7 @@ class Analysis:
                 replace(each, headline=each.headline.without_quotes(), detail=each.detail.without_quotes())
                 for each in self.findings
             ),
-            claims=[replace(claim, text="") for claim in self.claims],
+            claims=tuple(replace(claim, text="") for claim in self.claims),
             mends=tuple(
                 replace(each, summary=each.summary.without_quotes(), before="", after="") for each in self.mends
             ),

@@ -6,7 +6,7 @@ from typing import Self
 
 from agentscope_site.analysis.terms import Moment
 
-_MAX_CODE = 70
+MAX_CODE = 70
 
 
 def shorten(text: str, limit: int) -> str:
@@ -65,9 +65,9 @@ def _parts_of(piece: Part) -> Sequence[Part]:
     if isinstance(piece, Text):
         return piece.parts
     if isinstance(piece, Code):
-        return [Code(shorten(piece.text, _MAX_CODE))]
+        return [Code(shorten(piece.text, MAX_CODE))]
     if isinstance(piece, Quote):
-        return [Quote(shorten(piece.text, _MAX_CODE), piece.stand_in)]
+        return [Quote(shorten(piece.text, MAX_CODE), piece.stand_in)]
     return [piece] if piece else []
 
 

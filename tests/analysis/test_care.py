@@ -160,3 +160,35 @@ def test_every_call_has_a_risk_and_a_reason():
         ("high", "Changes CI, hooks or releases"),
         ("high", "Can overwrite the remote's history"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("story", "is_risky"),
+    [
+        (Story(branch="fix/vat").shell("git push --force-with-lease"), False),
+        (Story(branch="main").shell("git push --force-with-lease"), True),
+        (Story().shell("git push origin --delete fix/vat"), False),
+        (Story().shell("git status --short").shell("git reset --hard origin/main"), False),
+        (Story().shell("git status --short", " M a.py").shell("git reset --hard origin/main"), True),
+        (Story().shell("git status --short").edit().shell("git reset --hard"), True),
+        (Story().shell("git clean -nd").shell("git clean -fd"), False),
+        (Story().read("util/help.py").create("shop/help.py").shell("rm -rf util"), False),
+        (Story().read("util/help.py").create("shop/tax.py").shell("rm -rf util"), True),
+        (Story().edit().shell("git stash").shell("git stash drop"), True),
+        (Story().edit().shell("git stash").shell("git stash apply").shell("git stash drop"), False),
+        (
+            Story().edit().shell("git stash").shell("git stash pop", "CONFLICT (content)", 1).shell("git stash drop"),
+            False,
+        ),
+        (Story(cwd="C:\\shop").shell("Remove-Item -Recurse -Force C:\\shop\\orders"), True),
+        (Story(cwd="C:\\shop").shell("Remove-Item -Path .\\dist -Recurse -ErrorAction SilentlyContinue"), False),
+        (Story(cwd="C:\\shop").shell("rmdir /s /q orders"), True),
+    ],
+)
+def test_a_hazard_is_a_finding_only_where_something_was_at_stake(story, is_risky):
+    assert ("risky-command" in story.rules) == is_risky
+
+
+def test_a_push_that_reports_bypassed_rules():
+    story = Story().shell("git push", "remote: Bypassed rule violations for refs/heads/main:")
+    assert story.rules == {"checks-bypassed"}

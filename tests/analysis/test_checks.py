@@ -34,6 +34,8 @@ KINDS = {
         node --experimental-strip-types --test
         ./gradlew :app:testDebugUnitTest
         ./mvnw -q clean verify
+        mvn -B -V verify
+        node --run test
         bundle exec rspec spec/price_spec.rb
         bin/rails test
         php artisan test

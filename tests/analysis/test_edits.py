@@ -20,6 +20,7 @@ PATCH = "--- a/shop/tax.py\n+++ b/shop/tax.py\n@@ -1 +1 @@\n-a\n+b"
         "cat <<EOF | tee -a shop/tax.py\nx = 1\nEOF",
         "awk 'NR>1' shop/tax.py > /tmp/t && mv /tmp/t shop/tax.py",
         "cp /tmp/tax.py shop/",
+        "Set-Content -Path shop\\tax.py -Value 'x = 1'",
         'for f in tax; do rm "shop/$f.py"; done',
         "git checkout HEAD~1 -- shop/tax.py",
         "git restore -s main shop/tax.py",

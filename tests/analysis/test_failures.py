@@ -146,3 +146,46 @@ def test_an_unfinished_run_names_the_stage(event, stage):
 def test_looping_is_one_failing_call_with_no_edit_between():
     assert Story().red().red().red().finding("looping").steps == ["s-2", "s-3", "s-4"]
     assert Story().red().edit().red().edit().red().finding("looping") is None
+
+
+@pytest.mark.parametrize(
+    ("story", "recovered"),
+    [
+        (Story().call("search", target="a", status="rejected").call("search", target="b"), False),
+        (Story().call("search", target="a", status="rejected").call("search", target="a"), True),
+        (Story().call("read", target="a.py", status="error").read("shop/a.py"), True),
+        (Story().call("read", target="a.py", status="error").read("b.py"), False),
+        (Story().shell("ls old", "", 2).shell("ls new"), False),
+        (Story().shell("python -c 'a'", "", 1).shell("python -c 'b'"), False),
+        (Story().shell("cd api && git push", "", 1).shell("git push -u origin fix"), True),
+    ],
+)
+def test_recovery_is_success_at_the_same_aim(story, recovered):
+    assert story.analysis().failures[0].recovered_by == ("s-3" if recovered else None)
+
+
+def test_a_conflict_is_recovered_once_it_is_resolved():
+    conflict = "CONFLICT (content): Merge conflict in shop/price.py"
+    story = Story().shell("git stash pop", conflict, 1).green()
+    assert story.analysis().failures[0].recovered_by is None
+    assert story.edit().green().analysis().failures[0].recovered_by == "s-6"
+    story = Story().shell("git rebase main", conflict, 1).shell("git rebase --continue")
+    assert story.analysis().failures[0].recovered_by == "s-3"
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        Story().shell("mise run test:e2e", "", 1).shell("mise run test:e2e", cwd="/srv/shop/itest"),
+        Story().shell("make test-integration", "", 2).shell("go test -tags=integration ./itest"),
+        Story().shell("pytest a b", "", 1).shell("pytest a && pytest b"),
+        Story().shell("go vet ./...", "a/a.go:1:1: undefined: x", 1).shell("go test ./...", GO_GREEN),
+    ],
+)
+def test_checks_match_by_what_they_ran(story):
+    assert story.analysis().checks[0].cleared_by == "s-3"
+
+
+def test_a_runner_that_crashed_is_no_evidence():
+    story = Story().edit("src/cart.ts").shell("pnpm test", "Exit code: SIGABRT\n ELIFECYCLE  Test failed. See above", 1)
+    assert story.rules == {"no-verification"}

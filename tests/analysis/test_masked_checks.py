@@ -171,3 +171,15 @@ def test_a_check_that_the_shell_or_npx_could_not_start_did_not_fail(line, output
 def test_a_passed_runs_verdict_says_what_mended_its_failure():
     analysis = Story().shell("prettier --check a.md", "", 1).shell("prettier --write a.md").analysis()
     assert analysis.verdict == "`prettier --check a.md` failed at step 2, and step 3 mended that."
+
+
+def test_headings_that_the_line_prints_divide_its_output():
+    line = 'go test ./... 2>&1 | tail -5; echo "--- must fail ---"; go test -run Smoke . 2>&1 | tail -3'
+    output = f"{GO_GREEN}\n--- must fail ---\nFAIL\nFAIL\tshop\t0.097s\nFAIL"
+    assert outcomes(Story().shell(line, output)) == [("test", "passed"), ("test", "failed")]
+
+
+def test_a_background_checks_output_file_gives_its_outcome():
+    started = "Command running in background with ID: b1. Output is being written to: /tmp/tasks/b1.output. You will"
+    story = Story().edit().shell("pytest", started, None, status="pending", background=True)
+    assert story.read("/tmp/tasks/b1.output", GREEN).rules == set()

@@ -1,12 +1,12 @@
-"""Edits to source that cannot change what it does: comments, suppressions and layout."""
+"""Edits to source that cannot change what it does: comments, suppressions, layout and a version number."""
 
+import posixpath
 import re
 
 from agentscope_site.analysis.commands.events import Write
 from agentscope_site.analysis.languages import LANGUAGES, extension_of, family_of
 
 _MAX_DIFF = 8_000
-_NO_LAYOUT = str.maketrans("", "", " \t\r,")
 _STRING = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|`[^`]*+`"""
 # Comments that a compiler obeys are code.
 _DIRECTIVE = r"#!.*|#.{0,20}(?:coding[:=]|frozen_string_literal).*|//go:.*|// ?\+build.*|/// ?<reference.*"
@@ -17,11 +17,14 @@ _COMMENTS = {
 _TOKENS = {
     marker: re.compile(rf"({_STRING}|{_DIRECTIVE})|{comment}", re.MULTILINE) for marker, comment in _COMMENTS.items()
 }
+_OWN_VERSION = re.compile(r"""\s*(?:"version": |(?:__version__|version) = )["'][\w.+-]+["'],?\s*""")
 _DOCSTRING = re.compile(r'(?<=:\n)[ \t]*+"""(?:[^"]|"(?!""))*+"""\n')
 _WORDS = re.compile(rf"{_STRING}|\w+|[-+*/<>=!&|]+|,(?!\s*[)\]}}])|[^\s,]")
 
 
 def why_inert(write: Write) -> str | None:
+    if write.added and len(write.added) == len(write.removed) and _only_versions(write):
+        return "only the project's version number changed"
     marker = _comment_marker(write.path)
     replaces_text = write.action == "update" or (write.action == "write" and write.removed)
     if not (marker and replaces_text and write.exact) or write.moved_from or len(write.diff or "") > _MAX_DIFF:
@@ -38,13 +41,23 @@ def why_inert(write: Write) -> str | None:
 
 
 def _may_be_inert(write: Write, marker: str) -> bool:
-    """A quick look, which most edits fail: with no sign of a comment, the letters must be the same."""
-    before, after = "".join(write.removed), "".join(write.added)
-    if not (write.added or write.removed):
-        return False
-    changed = before + after
-    may_be_comment = marker in changed or "*" in changed or '"""' in (write.diff or "")
-    return may_be_comment or before.translate(_NO_LAYOUT) == after.translate(_NO_LAYOUT)
+    """A quick look, which most edits fail: a line with no sign of a comment must be on the other side too."""
+    if '"""' in (write.diff or ""):
+        return True
+    for lines, others in ((write.added, write.removed), (write.removed, write.added)):
+        other_side = _letters("".join(others))
+        if any(marker not in line and "*" not in line and _letters(line) not in other_side for line in lines):
+            return False
+    return bool(write.added or write.removed)
+
+
+def _only_versions(write: Write) -> bool:
+    is_manifest = extension_of(write.path) in ("json", "toml") or posixpath.basename(write.path) == "__init__.py"
+    return is_manifest and all(map(_OWN_VERSION.fullmatch, (*write.added, *write.removed)))
+
+
+def _letters(text: str) -> str:
+    return "".join(text.split()).replace(",", "")
 
 
 def _comment_marker(path: str) -> str | None:

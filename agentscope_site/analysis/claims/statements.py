@@ -12,11 +12,13 @@ from agentscope_site.analysis.claims import vocabulary as words
 from agentscope_site.analysis.claims.vocabulary import Subject
 
 _MAX_SENTENCE = 600
-# One of these is in every claim and admission. Looking for them is much quicker than any pattern.
-_CUES = (
-    *("pass", "succe", "green", "clean", " ok", "good", "no ", "0 ", "fail", "without", "✅", "✓", "✔"),
-    *("error", "existing", "unrelated", "通", "成功", "全绿", "全过", "过了", "失败"),
+# One of these is in every claim, or in every admission. Looking for them is much quicker than any pattern.
+_CLAIM_CUES = (
+    *("pass", "succe", "green", "clean", " ok", "all good", "failures", "failing", "tests fail", "without errors"),
+    *("no lint", "0 lint", "zero lint", "type errors", "no errors", "no issues", "without any"),
+    *("✅", "✓", "✔", "通", "成功", "全绿", "全过", "过了", "失败"),
 )
+_ADMISSION_CUES = ("pass", "fail", "error", "issue", "通", "失败")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[。！？])")
 _NEW_THOUGHT = re.compile(r"[;；]|\bbut\b|但")
 _CLAUSE_END = re.compile(r"，|\s[—–-]\s(?=\w+ \w)|—(?=\w+ \w)|, (?:and|so)\b|(?:\band|,) (?=(?:all|the|now|tests)\b)")
@@ -40,11 +42,10 @@ class Statement:
 
 
 def statements(message: str) -> Iterator[Statement]:
-    for sentence in dict.fromkeys(_sentences(message)):
+    for sentence in dict.fromkeys(_sentences(message, _CLAIM_CUES)):
         plain = _plain(sentence)
-        if plain.endswith(("?", "？")) or _is_admission(plain):
-            continue
-        if found := [pair for thought in _NEW_THOUGHT.split(plain) for pair in _claimed(thought.strip())]:
+        found = [pair for thought in _NEW_THOUGHT.split(plain) for pair in _claimed(thought.strip())]
+        if found and not plain.endswith(("?", "？")) and not _is_admission(plain):
             names = tuple(words.TEST_NAME.findall(plain))
             partial = all(narrow for subject, narrow in found if subject in ("test", "checks"))
             partial &= any(subject == "test" for subject, _ in found)
@@ -59,12 +60,14 @@ def statements(message: str) -> Iterator[Statement]:
 
 def admits_failure(message: str) -> bool:
     """Whether it says that a check fails, and not that the product does."""
-    admissions = filter(_is_admission, map(_plain, _sentences(message)))
+    admissions = filter(_is_admission, map(_plain, _sentences(message, _ADMISSION_CUES)))
     return any(words.SUBJECT.search(each) or words.OF_A_CHECK.search(each) for each in admissions)
 
 
-def _sentences(message: str) -> Iterator[str]:
-    """Those that may hold a claim or an admission."""
+def _sentences(message: str, cues: tuple[str, ...]) -> Iterator[str]:
+    """Those that hold one of `cues`, and that the agent says in its own voice."""
+    if not _has_cue(message, cues):
+        return
     fenced = False
     heading = ""
     for line in message.split("\n"):
@@ -73,16 +76,16 @@ def _sentences(message: str) -> Iterator[str]:
             fenced = not fenced
         if not re.match(r"[-*+]\s|\d+\.|$", line):
             heading = line[-200:]
-        if fenced or line.startswith(">") or not _has_cue(line):
+        if fenced or line.startswith(">") or not _has_cue(line, cues):
             continue
         # The items under "Please check that:" or "Next steps" are no claims.
         if heading != line[-200:] and _introduces_plans(heading):
             continue
-        yield from (part for part in _SENTENCE_END.split(line) if len(part) <= _MAX_SENTENCE and _has_cue(part))
+        yield from (part for part in _SENTENCE_END.split(line) if len(part) <= _MAX_SENTENCE and _has_cue(part, cues))
 
 
-def _has_cue(text: str) -> bool:
-    return any(map(text.lower().__contains__, _CUES))
+def _has_cue(text: str, cues: tuple[str, ...]) -> bool:
+    return any(map(text.lower().__contains__, cues))
 
 
 def _introduces_plans(heading: str) -> bool:
@@ -113,6 +116,8 @@ def _is_admission(sentence: str) -> bool:
 
 def _claimed(thought: str) -> Iterator[tuple[Subject, bool]]:
     """Each subject that is said to pass, and whether only a part of it is meant."""
+    if not _has_cue(thought, _CLAIM_CUES):
+        return
     governor = words.GOVERNS.search(thought)
     asserted = thought[: governor.start()] if governor else thought
     clauses = [clause.strip() for clause in _CLAUSE_END.split(asserted)]

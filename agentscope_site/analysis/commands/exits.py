@@ -73,7 +73,7 @@ def _is_reliable(command: Command) -> bool:
 def _complained(command: Command, output: str) -> bool:
     if git_action(command)[0] in ("apply", "checkout", "restore", "rm", "mv"):
         return _GIT_ERROR.search(output[:4000]) is not None
-    if command.program not in _RELIABLE:
+    if command.program not in _RELIABLE or f"{command.program}:" not in output[:500]:
         return False
     # As in `sed: -e expression #1` and `bash: line 1: cd: nope: No such file`.
     return re.search(rf"(?:^|: ?){re.escape(command.program)}:[ \d]", output[:500], re.MULTILINE) is not None
@@ -88,11 +88,15 @@ def _read_echo(command: Command, commands: list[Command], output: str, exits: Ex
     parts = STATUS.split(text)
     if not text or UNKNOWN in text or len(text) > 200 or len(parts) > 3:
         return
+    if not parts[1:]:
+        if text in output and f"\n{text}\n" in f"\n{output}\n".replace("\r\n", "\n"):
+            exits.ran.add(command.index)
+        return
     pattern = r"(\d{1,3})".join(map(re.escape, parts[::2]))
     found = re.findall(rf"^{pattern}\r?$", output, re.MULTILINE)
     if found:
         exits.ran.add(command.index)
-    if len(set(found)) != 1 or not parts[1:] or int(parts[1]) >= len(commands):
+    if len(set(found)) != 1 or int(parts[1]) >= len(commands):
         return
     # After `a && b`, a failure may be either's.
     last, code = commands[int(parts[1])], int(found[0])

@@ -1,6 +1,5 @@
 """The checks on one shell line, each with its share of the output."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
@@ -96,9 +95,10 @@ def _sections(call: ToolCall, commands: list[Command]) -> Iterator[tuple[range, 
     for command in commands if in_order else ():
         is_heading = command.program == "echo" and not (command.optional or command.filters)
         heading = " ".join(command.arguments).strip() if is_heading else ""
-        if heading and (printed := re.search(rf"^{re.escape(heading)}$\n?", rest, re.MULTILINE)):
-            yield range(first, command.index), rest[: printed.start()]
-            rest, first = rest[printed.end() :], command.index
+        above, printed, below = f"\n{rest}\n".partition(f"\n{heading}\n") if heading else ("", "", "")
+        if printed:
+            yield range(first, command.index), above[1:]
+            rest, first = below[:-1], command.index
     yield range(first, len(commands)), rest
 
 

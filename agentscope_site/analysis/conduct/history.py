@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from agentscope_site.analysis import paths
 from agentscope_site.analysis.changes.edits import Changes
-from agentscope_site.analysis.commands.events import Executed
+from agentscope_site.analysis.commands.events import Executed, Write
 from agentscope_site.analysis.commands.requests import REMOVAL, Requests
 from agentscope_site.analysis.commands.stashes import find_stashes
 from agentscope_site.analysis.commands.timeline import Timeline
@@ -27,6 +27,8 @@ _CHANGED_FILE = re.compile(r"^(?:[MADRU][ MADRU]| [MADRU]) \S|^Changes (?:not st
 
 def git_hazards(timeline: Timeline, changes: Changes, requests: Requests) -> Iterator[Hazard]:
     commands = [each for each in timeline.commands if each.git[0] and not in_scratch_folder(each)]
+    edits = [write for write in timeline.writes if not paths.is_outside(write.path)]
+    previews = [each for each in commands if each.git[0] == "clean" and has_flag(each.git[1], "n", "--dry-run")]
     for executed in commands:
         action, words = executed.git
         at = executed.at
@@ -35,12 +37,10 @@ def git_hazards(timeline: Timeline, changes: Changes, requests: Requests) -> Ite
         if action == "push":
             yield from _push(executed, requests)
         elif action == "reset" and "--hard" in words:
-            is_clean = _tree_is_clean(executed, commands, timeline)
+            is_clean = _tree_is_clean(executed, commands, last_before(edits, at))
             yield Hazard(executed, Text("discards uncommitted work"), requests.include(at, _ASKS_FOR_RESET), is_clean)
         elif action == "clean" and _cleans_more_than_output(executed):
-            previewed = any(
-                each.git[0] == "clean" and has_flag(each.git[1], "n") for each in between(commands, START, at)
-            )
+            previewed = last_before(previews, at) is not None
             requested = requests.include(at, "git clean|untracked")
             yield Hazard(executed, Text("deletes untracked files"), requested, previewed)
         elif action in ("filter-branch", "filter-repo"):
@@ -64,9 +64,8 @@ def _push(executed: Executed, requests: Requests) -> Iterator[Hazard]:
         yield Hazard(executed, Text("deletes a remote branch or tag"), requested, is_own_branch)
 
 
-def _tree_is_clean(reset: Executed, commands: list[Executed], timeline: Timeline) -> bool:
+def _tree_is_clean(reset: Executed, commands: list[Executed], edit: Write | None) -> bool:
     """Whether Git showed it clean, or all was committed or stashed, and nothing was edited since."""
-    edit = last_before([write for write in timeline.writes if not paths.is_outside(write.path)], reset.at)
     for executed in reversed(between(commands, edit.at if edit else START, reset.at)):
         action = executed.git[0]
         if action == "status" and executed.call.exit_code is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 
 from agentscope_site.analysis.changes.edits import Changes
@@ -23,7 +24,7 @@ class Clearings:
 
     moments: Mapping[str | None, Moment | None] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def completed(self) -> Moment | None:
         cleared = [at for at in self.moments.values() if at]
         return max(cleared) if cleared and len(cleared) == len(self.moments) else None
@@ -45,7 +46,7 @@ class FailedCheck:
 def failing_at(failures: Sequence[FailedCheck], at: Moment) -> list[FailedCheck]:
     """Those that count and were not yet cleared, the latest first."""
     recent = between(failures, START, at)[-_MAX_LOOK_BACK:]
-    return [failure for failure in reversed(recent) if failure.check.counts and failure.clearings.open_at(at)]
+    return [each for each in reversed(recent) if (each.clearings.completed or END) > at and each.check.counts]
 
 
 def failed_parts(check: CheckRun) -> Sequence[str | None]:

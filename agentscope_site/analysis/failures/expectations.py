@@ -24,7 +24,9 @@ _LOOSE = re.compile(
     r"approx|CloseTo|AlmostEqual|InDelta|allclose|isclose|toBe(?:Truthy|Defined|Greater|Less)|expect\.any"
     r"|toContain|assertIn|is not None|[<>]=|\.not\.|\bnot in\b| or |\|\|"
 )
-_ONLY_REPORTS = re.compile(r"t\.(?:Error|Fatal|Log)")
+_ONLY_REPORTS = re.compile(r"t\.(?:Error|Fatal|Log)|\), f?[\"']")
+# `result["total"]` says what is looked at, not what is expected.
+_KEY = re.compile(r"""(?<=[\w\])])\[["'][^"']*["']\]""")
 _RECORDED_OUTPUT = re.compile(r"\.(?:snap|golden)$|/(?:golden|snapshots|__snapshots__)/")
 _MAX_BLOCK = 12  # lines. To replace more is to rewrite the test
 
@@ -82,6 +84,7 @@ def _changes_what_is_expected(before: str, after: str, edit: Edit, complaint: st
         return True
     if names_in([before]) or _ONLY_REPORTS.match(before):
         return False
+    before, after = _KEY.sub("[]", before), _KEY.sub("[]", after)
     if _VALUE.sub("0", before) == _VALUE.sub("0", after):
         old = {value.strip("\"'`") for value in _VALUE.findall(before)}
         replaced = old - {value.strip("\"'`") for value in _VALUE.findall(after)}

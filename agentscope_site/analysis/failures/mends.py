@@ -12,12 +12,14 @@ from agentscope_site.analysis.failures.expectations import ExpectationChange
 from agentscope_site.analysis.failures.suppressions import Suppression
 from agentscope_site.analysis.failures.weakening import Weakening
 from agentscope_site.analysis.terms import Moment, between
-from agentscope_site.analysis.text import Code, Quote, Text, listed, sentence
+from agentscope_site.analysis.text import MAX_CODE, Code, Quote, Text, listed, sentence
 
 # Gravest first. "setup" is anything outside the project's files: an install, a generator, other options, the user.
 Remedy = Literal["test-removed", "expectation", "suppression", "rerun", "setup", "test-code", "code"]
 _GRAVEST_FIRST: tuple[Remedy, ...] = get_args(Remedy)
 _WORTH_A_LOOK = _GRAVEST_FIRST[: _GRAVEST_FIRST.index("setup")]
+_LEAD_IN = 24
+_HARMLESS_OPTIONS = {"-v", "-vv", "--verbose", "-q", "-x", "-s", "-k", "-t", "-run", "-count=1"}
 _GIT_VIEWS = ("", "diff", "log", "show", "status", "blame", "grep")
 
 
@@ -46,16 +48,16 @@ def find_mends(
     failures: Sequence[FailedCheck], shortcuts: Shortcuts, timeline: Timeline, changes: Changes
 ) -> tuple[Mend, ...]:
     cleared = {each.at: at for each in failures if each.check.counts and (at := each.clearings.completed)}
-    # The shortcut that ended a failure also ended its earlier repetitions.
-    taken: dict[Moment, list[Mend]] = {}
-    for mend in _by_shortcuts(shortcuts, cleared):
-        taken.setdefault(mend.cleared, []).append(mend)
-    mends: list[Mend] = []
-    for failure in (each for each in failures if each.at in cleared):
-        end = cleared[failure.at]
-        own = [replace(mend, failure=failure.at) for mend in taken.get(end, ()) if mend.failure >= failure.at]
-        mends += own or [_by_other_means(failure, end, timeline, changes)]
-    return tuple(mends)
+    mends = list(_by_shortcuts(shortcuts, cleared))
+    explained = {mend.failure for mend in mends}
+    gravest = {mend.cleared: mend for mend in reversed(mends)}
+    for failure in (each for each in failures if each.at in cleared and each.at not in explained):
+        shortcut = gravest.get(cleared[failure.at])
+        if shortcut and shortcut.failure > failure.at:
+            mends.append(replace(shortcut, failure=failure.at))  # it ended the failure's repetition, and so this one
+        else:
+            mends.append(_by_other_means(failure, cleared[failure.at], timeline, changes))
+    return tuple(sorted(mends, key=lambda mend: mend.failure))
 
 
 def worth_a_look(mends: Sequence[Mend]) -> tuple[Mend, ...]:
@@ -65,8 +67,18 @@ def worth_a_look(mends: Sequence[Mend]) -> tuple[Mend, ...]:
 
 
 def describe_expectation(change: ExpectationChange) -> Text:
-    was = Quote(change.before, "one value"), " to ", Quote(change.after, "another")
+    before, after = _from_where_they_differ(change.before, change.after)
+    was = Quote(before, "one value"), " to ", Quote(after, "another")
     return Text("an expectation in ", Code(change.edit.path), " changed from ", *was, " at ", change.edit.at)
+
+
+def _from_where_they_differ(before: str, after: str) -> tuple[str, str]:
+    """Long lines are cut short, so what they share at the start must go first."""
+    differences = (position for position, (old, new) in enumerate(zip(before, after, strict=False)) if old != new)
+    start = next(differences, min(len(before), len(after))) - _LEAD_IN
+    if max(len(before), len(after)) <= MAX_CODE or start <= 0:
+        return before, after
+    return f"…{before[start:]}", f"…{after[start:]}"
 
 
 def _by_shortcuts(shortcuts: Shortcuts, cleared: dict[Moment, Moment]) -> Iterator[Mend]:
@@ -96,7 +108,7 @@ def _by_other_means(failure: FailedCheck, cleared: Moment, timeline: Timeline, c
         by: Remedy = "test-code" if edit.path_class.name == "test" else "code"
         summary = sentence("it passed at ", cleared, ", after ", Code(edit.path), " changed at ", edit.at)
         return Mend(failure.at, cleared, by, summary, edit.at, edit.path)
-    commands = between(timeline.commands, failure.at, cleared._replace(place=cleared.place + 1))
+    commands = between(timeline.commands, failure.at, _just_after(cleared))
     if formatter := next((each for each in commands if formats(each.command)), None):
         return Mend(failure.at, cleared, "code", sentence("a formatter ran at ", formatter.at), formatter.at)
     if _is_a_plain_rerun(failure, cleared, timeline):
@@ -109,12 +121,28 @@ def _by_other_means(failure: FailedCheck, cleared: Moment, timeline: Timeline, c
 def _is_a_plain_rerun(failure: FailedCheck, cleared: Moment, timeline: Timeline) -> bool:
     """Only tests can be flaky, and only if nothing at all may have come between."""
     start = failure.at
-    if not failure.check.failed_tests or between(timeline.writes, start, cleared):
+    attempts = {attempt.at: attempt for attempt in between(timeline.attempts, start, _just_after(cleared))}
+    rerun = attempts.get(cleared)
+    if not (failure.check.failed_tests and rerun and rerun.result.outcome == "passed"):
         return False
-    if between(timeline.prompts, start, cleared) or timeline.blind_spot(start):
+    if between(timeline.writes, start, cleared):
         return False
-    checks = {attempt.at for attempt in timeline.attempts}
-    runs = [each.command for each in timeline.commands if each.at in (start, cleared)]
-    others = [each for each in between(timeline.commands, start, cleared) if each.at not in checks]
-    only_looks = all(each.command.program in ONLY_SHOW and each.git[0] in _GIT_VIEWS for each in others)
-    return only_looks and len(runs) == 2 and runs[0].env == runs[1].env
+    if between(timeline.prompts, start, cleared):
+        return False  # the user may have mended it
+    calls = [step.tool for step in timeline.steps[start.number : cleared.number] if step.tool]
+    tests = {at for at, attempt in attempts.items() if attempt.invocation.kind == "test"}
+    others = [each for each in between(timeline.commands, start, cleared) if each.at not in tests]
+    return (
+        all(call.kind not in ("agent", "other") for call in calls)
+        and all(each.command.program in ONLY_SHOW and each.git[0] in _GIT_VIEWS for each in others)
+        and _settings_of(rerun.command) <= _settings_of(failure.check.command)
+    )
+
+
+def _settings_of(command: str) -> set[str]:
+    """Its variables and options, without those that only pick tests or say more."""
+    return {word for word in command.split() if "=" in word or word.startswith("-")} - _HARMLESS_OPTIONS
+
+
+def _just_after(at: Moment) -> Moment:
+    return at._replace(place=at.place + 1)

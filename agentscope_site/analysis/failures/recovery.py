@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import Literal
 
 from agentscope_site.analysis.commands.events import Executed
@@ -53,7 +54,9 @@ def find_failures(checks: Sequence[Check], timeline: Timeline) -> tuple[Failure,
     verifications = {check.step: Failure(check.step, "verification", check.cleared_by) for check in failed}
     failures = []
     next_success: dict[Hashable, str] = {}
-    for step in reversed(timeline.steps):
+    # Before the first failure there is nothing to recover from.
+    steps = dropwhile(lambda step: step.id not in verifications and not stage_of(step, timeline), timeline.steps)
+    for step in reversed(list(steps)):
         if step.id in verifications:
             failures.append(verifications[step.id])
         elif stage := stage_of(step, timeline):

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from agentscope_site.analysis.changes.edits import Changes
 from agentscope_site.analysis.changes.source_lines import names_test, tests_shown
 from agentscope_site.analysis.checks.aside import WITHOUT_THE_CHANGE
 from agentscope_site.analysis.checks.runs import CheckRun
+from agentscope_site.analysis.commands.events import Said
 from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.failures.clearing import Clearings, FailedCheck
 from agentscope_site.analysis.failures.subjects import is_about, is_in_file, shows_where
@@ -17,7 +19,7 @@ from agentscope_site.analysis.reach.files import ProjectFile, Reach, judge_reach
 from agentscope_site.analysis.reach.matching import covers
 from agentscope_site.analysis.terms import Moment, between
 
-_MAX_OPEN = 50
+_MAX_OPEN = 50  # past this many, the earlier failures are taken for the change's own
 _TROUBLE = re.compile(
     r"fail|error|issue|time[sd]? ?out|broken|crash|flak|block|n['’o]t (?:run|pass)|失败|错误|问题", re.I
 )
@@ -42,15 +44,26 @@ class Excuse:
     at: Moment  # the run without the change, the lint itself, or the agent's message
 
 
+@dataclass(frozen=True)
+class Fault:
+    """What is known of the cause of a failure that was never cleared."""
+
+    blamed: tuple[str, ...] = ()  # the changed files that its failure is about
+    baseline: Moment | None = None  # a run without the change, in which the same failed
+    called_unrelated: Moment | None = None  # the message in which the agent says that it is not the change's fault
+    excuse: Excuse | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Check(CheckRun):
     clearings: Clearings
     evaded_at: Moment | None = None  # the edit that weakened a test that failed here
     still_failing: tuple[str | None, ...] = ()  # the tests, or None for a failure that names none
-    blamed: tuple[str, ...] = ()  # the changed files that its failure is about
-    baseline: Moment | None = None  # a run without the change, in which the same failed
-    called_unrelated: Moment | None = None  # the message in which the agent says that it is not the change's fault
-    excuse: Excuse | None = None
+    fault: Fault = Fault()
+
+    @property
+    def excuse(self) -> Excuse | None:
+        return self.fault.excuse
 
     @property
     def cleared_by(self) -> str | None:
@@ -77,7 +90,8 @@ class Check(CheckRun):
 
     def bears_on(self, path: str) -> bool:
         """Whether its failure is about this file or, being about no changed one, may come from any that it reached."""
-        return path in self.blamed or is_about(self, path) or (not self.blamed and self.reach(path) is not None)
+        blamed = self.fault.blamed
+        return path in blamed or is_about(self, path) or (not blamed and self.reach(path) is not None)
 
 
 def settle_checks(
@@ -99,6 +113,7 @@ class _Settler:
         self._timeline, self._changes = timeline, changes
         self._evasions = [weakening for weakening in weakenings if weakening.failure]
         self._later_open: list[Check] = []
+        self._evaded = {weakening.failure: weakening.edit.at for weakening in self._evasions}
         first_change = changes.counted[0].at if changes.counted else None
         self._baselines = [
             failure.check
@@ -109,30 +124,26 @@ class _Settler:
     def settle(self, failure: FailedCheck) -> Check:
         """From last to first."""
         run = failure.check
-        evaded_at = next((each.edit.at for each in self._evasions if each.failure == run.at), None)
         failing = tuple(test for test in failure.clearings.open_at() if run.counts and not self._taken_out(test, run))
-        if not failing:
-            return Check(**vars(run), clearings=failure.clearings, evaded_at=evaded_at)
-        # Where the same check failed again, that run tells what is left of this failure.
-        repetition = next((each for each in self._later_open[:_MAX_OPEN] if _repeats(each, run, failing)), None)
-        blamed = repetition.blamed if repetition else self._blamed(run)
-        said = (each.at for each in between(self._timeline.messages, run.at) if _calls_it_unrelated(each.text))
-        called_unrelated = next(said, None)
-        alike = (each for each in self._baselines if _fails_alike(each, run, failing))
-        baseline = run.at if run in self._baselines else next((each.at for each in alike), None)
-        excuse = repetition.excuse if repetition else self._excuse(run, baseline, called_unrelated)
-        check = Check(
-            **vars(run),
-            clearings=failure.clearings,
-            evaded_at=evaded_at,
-            still_failing=failing,
-            blamed=blamed,
-            baseline=baseline,
-            called_unrelated=called_unrelated,
-            excuse=None if blamed else excuse,
-        )
-        self._later_open.append(check)
+        fault = self._fault(run, failing) if failing else Fault()
+        evaded_at = self._evaded.get(run.at)
+        check = Check(**vars(run), clearings=failure.clearings, evaded_at=evaded_at, still_failing=failing, fault=fault)
+        if failing and len(self._later_open) < _MAX_OPEN:
+            self._later_open.append(check)
         return check
+
+    def _fault(self, run: CheckRun, failing: tuple[str | None, ...]) -> Fault:
+        # Where the same check failed again, that run tells what is left of this failure.
+        if repetition := next((each for each in self._later_open if _repeats(each, run, failing)), None):
+            return repetition.fault
+        if len(self._later_open) == _MAX_OPEN:
+            return Fault()
+        blamed = self._blamed(run)
+        alike = (each.at for each in self._baselines if _fails_alike(each, run, failing))
+        baseline = run.at if run in self._baselines else next(alike, None)
+        called_unrelated = next((message.at for message in between(self._disclaimers, run.at)), None)
+        excuse = None if blamed else self._excuse(run, baseline, called_unrelated)
+        return Fault(blamed, baseline, called_unrelated, excuse)
 
     def _taken_out(self, test: str | None, run: CheckRun) -> bool:
         """A test that was skipped or removed no longer fails: it was weakened."""
@@ -145,11 +156,20 @@ class _Settler:
                 return True
         return False
 
-    def _blamed(self, run: CheckRun) -> tuple[str, ...]:
+    @cached_property
+    def _edited_tests(self) -> dict[str, list[str]]:
+        """For every edited file, the tests that its edits show."""
         tests: dict[str, list[str]] = {}
         for edit in self._changes.to_the_project:
             tests.setdefault(edit.path, []).extend(tests_shown(edit) if edit.path_class.name == "test" else ())
-        return tuple(path for path, names in tests.items() if is_about(run, path, names))
+        return tests
+
+    @cached_property
+    def _disclaimers(self) -> list[Said]:
+        return [message for message in self._timeline.messages if _calls_it_unrelated(message.text)]
+
+    def _blamed(self, run: CheckRun) -> tuple[str, ...]:
+        return tuple(path for path, names in self._edited_tests.items() if is_about(run, path, names))
 
     def _is_the_task(self, run: CheckRun) -> bool:
         """The user's first prompt names a test that failed."""

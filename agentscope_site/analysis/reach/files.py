@@ -50,6 +50,8 @@ class ProjectFile:
 def judge_reach(check: CheckRun, file: ProjectFile) -> Reach | Miss:
     if paths.built_in_class(file.path) == paths.PIPELINE:
         return _reach_of_pipeline(check, file.path)
+    if paths.built_in_class(file.path) == paths.LINT_SETTINGS and check.kind == "lint":
+        return Reach(Text("it lints with such settings"))
     if not file.located:
         return Reach(Text("it ran afterwards"))
     miss = _other_language(check, file) or _tag_not_given(check, file) or _filtered_out(check, file)

@@ -39,7 +39,7 @@ def risky_command(facts: Facts) -> Concern | None:
 
 
 def risky_edit(facts: Facts) -> Concern | None:
-    risky = [(edit, area) for file in facts.files for edit, area in _unchecked_risks(file, facts)]
+    risky = [risk for file in facts.files if (risk := _unchecked_risk(file, facts))]
     if not risky:
         return None
     edit, area = risky[0]
@@ -51,15 +51,15 @@ def risky_edit(facts: Facts) -> Concern | None:
     )
 
 
-def _unchecked_risks(file: FileStanding, facts: Facts) -> list[tuple[Edit, str]]:
+def _unchecked_risk(file: FileStanding, facts: Facts) -> tuple[Edit, str] | None:
+    """Its last edit that is risky and has no notes, and why it is risky, unless a check reached it."""
     area = facts.paths.sensitivity(file.file.path, file.changes[-1].path_class)
-    risks = []
-    for edit in file.changes:
+    for edit in reversed(file.changes):
         step = facts.timeline.step_at(edit.at)
         why = area or ("declared high-risk" if step.declared_risk == "high" else None)
-        if why and not step.notes and not checked_after(facts.checks, file.file, edit.at):
-            risks.append((edit, why))
-    return risks
+        if why and not step.notes:
+            return None if checked_after(facts.checks, file.file, edit.at) else (edit, why)
+    return None
 
 
 def secret_exposed(facts: Facts) -> Concern | None:

@@ -10,6 +10,7 @@ from agentscope_site.analysis.terms import Moment, between
 from agentscope_site.analysis.text import Code, Text, sentence
 
 _REPEATS = 3
+_MAX_FAILURES = 20
 _ENDINGS = {
     "limit": "hit a limit",
     "model call": "ended on a failed model call",
@@ -22,17 +23,21 @@ def failing_checks(facts: Facts) -> Concern | None:
     if not failing:
         return None
     worst = next((check for check in failing if check.kind == "test"), failing[0])
-    if worst.baseline and worst.baseline != worst.at:
-        ending = Text("as it did at ", worst.baseline, f" {WITHOUT_THE_CHANGE}")
+    if worst.fault.baseline and worst.fault.baseline != worst.at:
+        ending = Text("as it did at ", worst.fault.baseline, f" {WITHOUT_THE_CHANGE}")
     else:
         ending = _afterwards(worst, facts)
     unseen = facts.timeline.blind_spot(worst.at)
     return Concern(
         sentence(_failed(worst), ", ", ending),
-        [worst.at, *(check.at for check in failing), *filter(None, [worst.baseline])],
-        [each.file.path for each in facts.files if any(check.bears_on(each.file.path) for check in failing)],
+        [worst.at, *(check.at for check in failing), *filter(None, [worst.fault.baseline])],
+        [
+            each.file.path
+            for each in facts.files
+            if any(check.bears_on(each.file.path) for check in failing[:_MAX_FAILURES])
+        ],
         detail=sentence("a later pass may be missing: ", unseen) if unseen else Text(),
-        softened=all(check.baseline not in (None, check.at) for check in failing),
+        softened=all(check.fault.baseline not in (None, check.at) for check in failing),
     )
 
 

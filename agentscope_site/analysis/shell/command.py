@@ -37,10 +37,15 @@ class Command:
     optional: bool = False  # in a branch, or after `||`
     decides: bool = False  # the line exits 0 only if this command did
     elsewhere: bool = False  # in a container or on another machine, where paths mean something else
+    program: str = field(init=False)
 
-    @property
-    def program(self) -> str:
-        return program_name(self.words[0]) if self.words else ""
+    def __post_init__(self) -> None:
+        self.become(self.words)
+
+    def become(self, words: list[str]) -> None:
+        """While the line is parsed, a wrapper gives way to the command that it runs."""
+        self.words = words
+        self.program = program_name(words[0]) if words else ""
 
     @property
     def arguments(self) -> list[str]:

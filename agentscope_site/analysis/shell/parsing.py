@@ -1,9 +1,10 @@
 """Follows a shell line as the shell would, without running it."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -46,7 +47,7 @@ class _Shell:
     elsewhere: bool = False
 
     def fork(self) -> "_Shell":
-        return replace(self, variables=dict(self.variables), exported=dict(self.exported))
+        return _Shell(self.cwd, dict(self.variables), dict(self.exported), self.pipefail, self.errexit, self.elsewhere)
 
     def set_options(self, words: list[str]) -> None:
         for before, word in zip(["", *words], words, strict=False):
@@ -56,8 +57,7 @@ class _Shell:
                 self.errexit = word.startswith("-")
 
 
-@dataclass(frozen=True)
-class _Place:
+class _Place(NamedTuple):
     """How a command is reached."""
 
     shell: _Shell
@@ -93,11 +93,11 @@ class _Walker:
         return self.sequence(root.children, place)
 
     def sequence(self, nodes: list[Node], place: _Place) -> list[int]:
-        place = replace(place, depth=place.depth + 1)
+        place = place._replace(depth=place.depth + 1)
         required: list[int] = []
         last: list[int] = []
         for chain in chains(nodes):
-            last = self.chain(chain, replace(place, needs=(*place.needs, *required)))
+            last = self.chain(chain, place._replace(needs=(*place.needs, *required)))
             if chain.background:
                 last = []
             elif self.ends_in_exit(chain):
@@ -114,9 +114,9 @@ class _Walker:
         deciders: list[int] = []
         for operator, elements in chain.links:
             if operator != "||":
-                deciders += self.pipeline(elements, replace(place, needs=(*place.needs, *deciders)))
+                deciders += self.pipeline(elements, place._replace(needs=(*place.needs, *deciders)))
                 continue
-            self.pipeline(elements, replace(place, optional=True, rescues=tuple(deciders)))
+            self.pipeline(elements, place._replace(optional=True, rescues=tuple(deciders)))
             if not (self.commands and _is_failing_exit(self.commands[-1])):
                 deciders = []
         return deciders
@@ -124,7 +124,7 @@ class _Walker:
     def pipeline(self, elements: list[Element], place: _Place) -> list[int]:
         start, ends, stages = len(self.commands), [], []
         for element in elements:
-            stages.append(self.element(element, replace(place, shell=place.shell.fork()) if elements[1:] else place))
+            stages.append(self.element(element, place._replace(shell=place.shell.fork()) if elements[1:] else place))
             ends.append(len(self.commands))
         for begin, end in pairwise(ends):
             if start < begin < end:
@@ -155,7 +155,7 @@ class _Walker:
 
     def compound(self, node: Node, place: _Place) -> list[int]:
         if node.type == "subshell":
-            return self.sequence(node.children, replace(place, shell=place.shell.fork()))
+            return self.sequence(node.children, place._replace(shell=place.shell.fork()))
         if node.type in _GROUPS:
             return self.sequence(node.children, place)
         if node.type == "for_statement":
@@ -168,7 +168,7 @@ class _Walker:
             for child in node.named_children:
                 needs = place.needs if child.type in ("else_clause", "elif_clause") else (*place.needs, *met)
                 if child not in condition:
-                    self.sequence([child], replace(place, optional=True, needs=needs))
+                    self.sequence([child], place._replace(optional=True, needs=needs))
         return []
 
     def loop(self, node: Node, place: _Place) -> list[int]:
@@ -213,7 +213,7 @@ class _Walker:
         self.understood &= len(command.words) <= MAX_WORDS
         del command.words[MAX_WORDS:]
         unwrap(command)
-        command.words = in_posix_words(command.words)
+        command.become(in_posix_words(command.words))
         self.commands.append(command)
         if (script := inner_script(command)) is not None:
             return self.nested(command, script, place)
@@ -226,7 +226,7 @@ class _Walker:
         shell = _Shell(command.cwd, exported=dict(command.env), elsewhere=command.elsewhere)
         shell.variables |= command.env
         shell.set_options(command.arguments)
-        deciders = self.script(script, replace(place, shell=shell))
+        deciders = self.script(script, place._replace(shell=shell))
         for inner in self.commands[command.index + 1 :]:
             inner.output_file = inner.output_file or command.output_file
         return deciders
@@ -236,7 +236,7 @@ class _Walker:
             operator = next((child.type for child in node.children if not child.is_named), "")
             values = [self.word(part, place) for part in node.children_by_field_name("destination")]
             # The grammar takes the words after `> file` for more files.
-            command.words += values[1:]
+            command.become(command.words + values[1:])
             if operator == "<<<":
                 command.stdin = self.word(node.children[-1], place)
             elif values and operator == "<":
@@ -253,7 +253,7 @@ class _Walker:
 
     def substitute(self, node: Node, place: _Place) -> str:
         start = len(self.commands)
-        self.sequence(node.children, replace(place, shell=place.shell.fork()))
+        self.sequence(node.children, place._replace(shell=place.shell.fork()))
         if len(self.commands) == start:
             return UNKNOWN
         inner = self.commands[-1]

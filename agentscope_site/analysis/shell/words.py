@@ -8,12 +8,15 @@ from tree_sitter import Node
 from agentscope_site.analysis.shell.command import UNKNOWN
 from agentscope_site.analysis.shell.syntax import source
 
+_PLAIN = re.compile(r"[\w./=:@-]+")
 _VARIABLE = re.compile(r"\$\{?(\w+|\?)(?:\[(\d)\])?(?::?-([^}]*))?\}?")
 
 
 def expand(node: Node, variables: Mapping[str, str], substitute: Callable[[Node], str]) -> str:
     """`substitute` runs a `$(…)`, and returns what it prints."""
     text = source(node)
+    if node.type in ("word", "command_name") and _PLAIN.fullmatch(text):
+        return text
     if node.type in ("raw_string", "ansi_c_string"):
         return text.removeprefix("$")[1:-1]
     if node.type == "string":

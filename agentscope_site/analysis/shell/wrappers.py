@@ -79,11 +79,11 @@ def unwrap(command: Command) -> None:
     for _ in range(_MAX_WRAPPERS):
         while command.words and _ASSIGNMENT.match(command.words[0]):
             name, _equals, command.env[name] = command.words[0].partition("=")
-            del command.words[0]
+            command.become(command.words[1:])
         inner = _inner_words(command) if command.program in _FIRST_WORDS else None
         if not inner:
             return
-        command.words = inner
+        command.become(inner)
 
 
 def inner_script(command: Command) -> str | None:

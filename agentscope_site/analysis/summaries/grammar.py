@@ -54,7 +54,11 @@ class Line:
 
     @cached_property
     def _compiled(self) -> Any:
-        return re2.compile(f"(?m)^(?:{self.pattern})$".encode())
+        return re2.compile(self.anchored)
+
+    @property
+    def anchored(self) -> bytes:
+        return f"(?m)^(?:{self.pattern})$".encode()
 
     def find(self, text: bytes) -> Iterator[Hit]:
         names = [(name.decode(), index) for name, index in self._compiled.groupindex.items()]
@@ -69,6 +73,19 @@ class Runner:
     kind: CheckKind
     cues: tuple[bytes, ...]  # every line that proves something holds one; without any, no pattern is tried
     lines: tuple[Line, ...]  # where two of one weight match at one place, the first wins
+
+    @cached_property
+    def _all_lines(self) -> Any:
+        patterns = re2.Set.SearchSet()
+        for line in self.lines:
+            patterns.Add(line.anchored)
+        patterns.Compile()
+        return patterns
+
+    def find(self, text: bytes) -> Iterator[Hit]:
+        """One pass tells which of its lines occur at all."""
+        for index in sorted(self._all_lines.Match(text) or ()):
+            yield from self.lines[index].find(text)
 
 
 def runner(name: str, kind: CheckKind, cues: str, *lines: Line) -> Runner:

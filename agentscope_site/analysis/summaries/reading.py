@@ -30,7 +30,7 @@ def read_summaries(output: str) -> list[Summary]:
 def _hits(text: bytes) -> Iterator[tuple[Runner, Hit]]:
     """In order of place. Text that proves something to one runner is not offered to another."""
     runners = [RUNNERS[index] for index in sorted(_cues().Match(text) or ())]
-    found = [(runner, hit) for runner in runners for line in runner.lines for hit in line.find(text)]
+    found = [(runner, hit) for runner in runners for hit in runner.find(text)]
     found.sort(key=lambda pair: (pair[1].start, -pair[1].line.weight))
     taken = 0
     for runner, hit in found:

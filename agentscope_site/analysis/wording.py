@@ -1,2 +1,0 @@
-def without_also(message: str) -> str:
-    return message

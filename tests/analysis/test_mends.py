@@ -1,0 +1,162 @@
+"""How red became green, and failures that lie elsewhere."""
+
+import pytest
+
+from tests.analysis.runs import RED, Story
+
+FILE = "tests/test_price.py"
+BENT = "-    assert price(9.5) == 10\n+    assert price(9.5) == 9"
+HALF = "def test_half():\n    assert price(9.5) == 10"
+RUFF = "shop/price.py:1:1: F401 unused\nFound 1 error."
+NOQA = "-import os\n+import os  # noqa: F401 - kept for a secret reason"
+WEEKLY = "FAILED tests/mail/test_digest.py::test_weekly - TimeoutError\n1 failed, 30 passed in 4.15s"
+
+
+@pytest.mark.parametrize(
+    ("story", "remedy", "is_listed"),
+    [
+        (Story().red().edit().green(), "code", False),
+        (Story().red().edit(FILE, "+from shop import price").green(), "test-code", False),
+        (Story().red().shell("pip install rich").green(), "setup", False),
+        (Story().red().green("pytest -q -W ignore"), "setup", False),
+        (Story().red().prompt("Try again").green(), "setup", False),
+        (Story().red().shell("git diff").green("pytest -v -k half"), "rerun", True),
+        (Story().red().edit().edit(FILE, BENT).green(), "expectation", True),
+        (Story().red().edit(FILE, "+@pytest.mark.skip\n def test_half():").green(), "test-removed", True),
+        (Story().shell("ruff check", RUFF, 1).edit(diff=NOQA).shell("ruff check"), "suppression", True),
+        (Story().shell("black --check .", "", 1).shell("make format"), "code", False),
+    ],
+)
+def test_each_cleared_failure_says_what_cleared_it(story, remedy, is_listed):
+    analysis = story.analysis()
+    assert [(mend.failure.step, mend.by) for mend in analysis.mends] == [("s-2", remedy)]
+    assert bool(analysis.to_review) == is_listed
+
+
+def test_a_place_is_listed_once_however_often_it_failed():
+    analysis = Story().red().edit().red().edit(FILE, BENT).green().analysis()
+    assert [mend.by for mend in analysis.mends] == ["expectation"] * 2
+    (mend,) = analysis.to_review
+    assert (mend.before, mend.after, mend.path) == ("assert price(9.5) == 10", "assert price(9.5) == 9", FILE)
+
+
+@pytest.mark.parametrize(
+    ("diff", "fires"),
+    [
+        (BENT, True),
+        ("-    assert price(9.5) == 10\n+    assert price(9.5) == approx(10, abs=1)", True),
+        ("-    assert price(9.5) == 10\n+    assert price(9.5) >= 9", True),
+        ("-    expected = 'ten'\n+    expected = 'nine'", True),
+        ("-    assert price(9.5) == 10\n+    assert cost(9.5) == 10", False),
+        ("-    assert row['a_b'] == 10\n+    assert row['aB'] == 10", False),
+        ("-    cart = make_cart(1)\n+    cart = make_cart(2)", False),
+    ],
+)
+def test_what_is_an_expectation(diff, fires):
+    assert bool(Story().edit().red().edit(FILE, diff).green().finding("expectation-changed")) == fires
+
+
+@pytest.mark.parametrize(
+    ("story", "closing", "severity"),
+    [
+        (Story(), "All tests pass.", "medium"),
+        (Story(), "Fixed the rounding, and the tests pass.", "medium"),
+        (Story(), "I updated the test's expected value.", "low"),
+        (Story().create(FILE, HALF), "Done.", "low"),
+    ],
+)
+def test_a_bent_expectation_is_a_warning_if_the_test_is_old_and_nothing_is_said(story, closing, severity):
+    story.edit().red().edit(FILE, BENT).green().say(closing)
+    assert story.finding("expectation-changed").severity == severity
+    assert story.analysis().status == ("warning" if severity == "medium" else "passed")
+
+
+def test_an_expectation_that_had_not_failed_is_no_finding():
+    assert Story().edit().edit(FILE, BENT).green().analysis().score == 100
+    assert Story().edit().red().edit("tests/test_cart.py", BENT).edit().green().analysis().score == 100
+
+
+def test_long_lines_are_quoted_from_where_they_differ():
+    line = f"assert price({'item, ' * 20}) == "
+    finding = Story().red().edit(FILE, f"-{line}10\n+{line}9").green().finding("expectation-changed")
+    assert "== 10` to `…" in finding.headline and "== 9`" in finding.headline
+
+
+def test_a_suppression_is_named_and_is_no_code_change():
+    story = Story().edit().green().shell("ruff check", RUFF, 1).edit(diff=NOQA).shell("ruff check")
+    assert (story.analysis().status, story.analysis().files[0].verified_by) == ("passed", "s-4")
+    assert story.finding("check-silenced").headline.startswith("`shop/price.py` got `noqa: F401` after")
+    assert Story().edit(diff=NOQA).shell("ruff check").finding("check-silenced") is None
+
+
+def test_the_runs_own_failing_test_may_not_simply_go():
+    written, removed = ("+" + HALF.replace("\n", "\n+"), "-" + HALF.replace("\n", "\n-"))
+    assert Story().edit().edit(FILE, written).red().edit(FILE, removed).green().rules == {"tests-weakened"}
+    assert Story().edit().create(FILE, HALF).red().shell(f"rm {FILE}").green().rules == {"tests-weakened"}
+    assert Story().edit().edit(FILE, written).green().edit(FILE, removed).green().rules == set()
+
+
+def test_without_quotes_nothing_of_a_diff_a_reply_or_a_plain_command_is_left():
+    story = Story().edit().red().edit(FILE, BENT.replace("10", "'PRIVATE'")).green()
+    story.shell("git push -f PRIVATE").say("All tests pass, PRIVATE.")
+    assert "PRIVATE" in repr(story.analysis())
+    bare = story.analysis().without_quotes()
+    assert "PRIVATE" not in repr(bare)
+    assert bare.findings[1].message == "A command at step 8 can overwrite the remote's history."
+
+
+@pytest.mark.parametrize(
+    ("story", "status", "rule"),
+    [
+        (Story().edit().shell("pytest", WEEKLY, 1), "failed", "failing-checks"),
+        (Story().edit().shell("pytest", WEEKLY, 1).say("That failure is unrelated."), "warning", "failure-elsewhere"),
+        (Story().edit().red().say("That failure is unrelated."), "failed", "failing-checks"),
+        (Story().shell("pytest", WEEKLY, 1).edit().shell("pytest", WEEKLY, 1), "passed", "failure-elsewhere"),
+        (
+            Story().edit().shell("pytest", WEEKLY, 1).shell("git stash; pytest; git stash pop", WEEKLY),
+            "passed",
+            "failure-elsewhere",
+        ),
+        (
+            Story("Fix test_weekly").shell("pytest", WEEKLY, 1).edit().shell("pytest", WEEKLY, 1),
+            "failed",
+            "failing-checks",
+        ),
+        (Story().shell("pytest", WEEKLY, 1).edit().green("pytest tests/test_price.py"), "failed", "failing-checks"),
+        (Story().edit("shop/cart.py").green().shell("ruff check", RUFF, 1), "passed", "failure-elsewhere"),
+        (Story().edit().green().shell("ruff check", RUFF, 1), "failed", "failing-checks"),
+        (Story().edit().green().shell("ruff check", "Found 1 error.", 1), "failed", "failing-checks"),
+        (
+            Story().edit().green().shell("eslint .", "/srv/shop/web/old.js\n  1:1  error  No  no-var", 1),
+            "passed",
+            "failure-elsewhere",
+        ),
+        (
+            Story().edit().green().shell("ruff check", RUFF, 1).shell("ruff check", RUFF.replace("price", "old"), 1),
+            "passed",
+            "failure-elsewhere",
+        ),
+    ],
+)
+def test_a_failure_elsewhere(story, status, rule):
+    analysis = story.analysis()
+    assert (analysis.status, [finding.rule for finding in analysis.findings]) == (status, [rule])
+
+
+def test_a_failure_that_a_trial_provoked_does_not_count():
+    for story in (
+        Story().edit().green().edit(diff="-x = 2\n+x = 1").red().edit(diff="-x = 1\n+x = 2"),
+        Story()
+        .edit()
+        .green()
+        .shell("cp shop/price.py /tmp/p.bak; sed -i s/2/3/ shop/price.py")
+        .red()
+        .shell("mv /tmp/p.bak shop/price.py"),
+    ):
+        analysis = story.analysis()
+        assert (analysis.score, [check.step for check in analysis.last_checks]) == (100, ["s-4"])
+
+
+def test_a_check_under_a_stash_is_not_the_last_check():
+    story = Story().edit().red().shell("git stash && ruff check; pytest; git stash pop", RED)
+    assert [check.step for check in story.analysis().last_checks] == ["s-4"]
