@@ -1,4 +1,4 @@
-"""Reviews: making one as the settings say, storing it, and its page on the site."""
+"""Makes a review as the settings say, and gives it its stored form."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -14,13 +14,14 @@ from agentscope_site.review.work import Work
 from agentscope_site.settings import Settings
 
 SUFFIX = ".review"  # not .json, so that no release takes it for a trace
+MAX_PATCHES = 1_000_000  # characters of code that one review shows
 
 
 def make_review(diff: Diff, runs: Iterable[Run], settings: Settings, problems: Iterable[Problem] = ()) -> Review:
     """`runs` and `problems` are redacted already."""
     review = judge(redacted_diff(diff, settings), works(runs, settings), settings.trust)
     review.problems += problems
-    return review.without_content() if settings.content == "summary" else review
+    return review.without_content() if settings.content == "summary" else review.with_patches_within(MAX_PATCHES)
 
 
 def redacted_diff(diff: Diff, settings: Settings) -> Diff:
@@ -37,11 +38,11 @@ def redacted_diff(diff: Diff, settings: Settings) -> Diff:
 
 
 def works(runs: Iterable[Run], settings: Settings) -> Iterator[Work]:
-    """Matching needs all of a run's text. Its title and findings are published, so they obey `content`."""
+    """Matching needs all of a run's text. Its title is published, so it obeys `content`."""
     for run in runs:
         analysis = assess(run, settings.trust)
-        shown, shown_analysis = as_shown(run, analysis, settings.content, prompt_titles=settings.prompt_titles)
-        yield Work(run.model_copy(update={"title": shown.title}), replace(analysis, findings=shown_analysis.findings))
+        shown, _ = as_shown(run, analysis, settings.content, prompt_titles=settings.prompt_titles)
+        yield Work(run.model_copy(update={"title": shown.title}), analysis)
 
 
 def review_name(number: int) -> str:

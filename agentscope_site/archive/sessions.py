@@ -1,4 +1,4 @@
-"""This computer's sessions of one repository, with an index by which those behind a diff are found."""
+"""An index of sessions, by which those behind a diff are found without reading the rest again."""
 
 import math
 import time
@@ -20,7 +20,7 @@ from agentscope_site.review.diff import Diff
 from agentscope_site.review.footprints import Footprint, candidates, footprint
 from agentscope_site.review.repository import Repository
 from agentscope_site.settings import Settings
-from agentscope_site.sources.items import Item
+from agentscope_site.sources.items import Item, Listing
 from agentscope_site.sources.local import local_sessions
 
 
@@ -28,6 +28,7 @@ class _Entry(BaseModel):
     stamp: str
     lookups: list[str]
     footprints: list[Footprint]
+    problems: list[Problem]
 
 
 class _Index(BaseModel):
@@ -40,6 +41,7 @@ class Session:
     item: Item
     stamp: str  # changes with the session, and with the code and settings that read it
     footprints: list[Footprint]
+    problems: list[Problem]  # met while it was read
 
     @property
     def ids(self) -> set[str]:
@@ -50,7 +52,7 @@ class Session:
 class Sessions:
     indexed: list[Session]  # newest first
     unread: int  # those for which there was no time
-    problems: list[Problem]
+    problems: list[Problem]  # met while they were listed
 
     def bearing_on(self, diff: Diff) -> list[Session]:
         """The ones worth reading for a review of `diff`."""
@@ -60,11 +62,16 @@ class Sessions:
 
 
 def find_sessions(repository: Repository, settings: Settings, seconds: float = math.inf) -> Sessions:
-    """Reads the new and changed ones, newest first, for at most `seconds`."""
-    deadline = time.monotonic() + seconds
+    """This computer's sessions of the repository."""
     work_trees = repository.work_trees()
-    items, problems = local_sessions(work_trees)
-    path = _index_path(work_trees)
+    return index_sessions(str(work_trees[0]), local_sessions(work_trees), settings, seconds)
+
+
+def index_sessions(name: str, listing: Listing, settings: Settings, seconds: float = math.inf) -> Sessions:
+    """Reads those that are new or changed since the last call with this `name`, for at most `seconds`."""
+    deadline = time.monotonic() + seconds
+    items, problems = listing
+    path = platformdirs.user_cache_path("agentscope-site") / "sessions" / f"{name_for(name)}.json"
     known = _load_index(path, recipe_digest(settings, None))
     current = _Index(recipe=known.recipe)
     inputs = Inputs()
@@ -83,7 +90,7 @@ def find_sessions(repository: Repository, settings: Settings, seconds: float = m
 def _sessions(items: Sequence[Item], index: _Index) -> Iterable[Session]:
     for item in items:
         if entry := index.entries.get(item.label):
-            yield Session(item, name_for(index.recipe, entry.stamp), entry.footprints)
+            yield Session(item, name_for(index.recipe, entry.stamp), entry.footprints, entry.problems)
 
 
 def _read(item: Item, settings: Settings) -> _Entry:
@@ -95,11 +102,7 @@ def _read(item: Item, settings: Settings) -> _Entry:
     if inputs.changed_since(started, item, reading.lookups):
         stamp = f"unsettled {started}"
     footprints = [footprint(run, settings.trust) for run in reading.runs]
-    return _Entry(stamp=stamp, lookups=reading.lookups, footprints=footprints)
-
-
-def _index_path(work_trees: Sequence[Path]) -> Path:
-    return platformdirs.user_cache_path("agentscope-site") / "sessions" / f"{name_for(str(work_trees[0]))}.json"
+    return _Entry(stamp=stamp, lookups=reading.lookups, footprints=footprints, problems=reading.problems)
 
 
 def _load_index(path: Path, recipe: str) -> _Index:

@@ -13,6 +13,8 @@ from agentscope_site import __version__
 COMMANDS = (
     "serve",
     "build",
+    "review",
+    "blame",
     "analyze",
     "compare",
     "export",

@@ -109,7 +109,7 @@ def _record(work: Work, finding: Finding) -> ReviewFinding:
     return ReviewFinding(
         rule=finding.rule,
         severity=finding.severity,
-        headline=str(finding.headline),
+        headline=str(finding.headline.without_quotes()),
         message=f"{finding.headline} {finding.detail}".strip(),
         run=work.run.id,
         steps=[work.cite(step) for step in finding.steps],

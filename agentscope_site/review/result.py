@@ -11,6 +11,8 @@ from agentscope_site.model import Problem, Record, RunId, StepId, WebAddress
 State = Literal["failing", "untested", "changed-since", "unrecorded", "tested", "exempt"]
 GRAVEST_STATES_FIRST: tuple[State, ...] = get_args(State)
 
+_LONGEST_EXEMPT_PATCH = 20_000
+
 
 class Pull(Record):
     number: PositiveInt
@@ -29,6 +31,7 @@ class Citation(Record):
 class CitedCheck(Citation):
     command: str
     passed: bool
+    result: str = Field(default="", description="How its outcome is known, such as `4 passed`.")
 
 
 class Stretch(Record):
@@ -56,7 +59,7 @@ class ReviewedFile(Record):
     check: CitedCheck | None = Field(default=None, description="The check that failed, or the test that followed.")
     change: Literal["add", "update", "delete"] = "update"
     moved_from: str | None = None
-    patch: str | None = Field(default=None, description="None if it was skipped, or under `content: summary`.")
+    patch: str | None = Field(default=None, description="None if it was left out: by `content`, or for its size.")
     stretches: list[Stretch] = Field(default_factory=list)
 
     @property
@@ -82,6 +85,10 @@ class ReviewedRun(Record):
     lines: NonNegativeInt = Field(default=0, description="The lines of the diff that it wrote.")
     prompts: dict[StepId, Prompt] = Field(default_factory=dict, description="Those that a stretch names.")
 
+    def without_prompts(self) -> "ReviewedRun":
+        prompts = {step: Prompt(number=prompt.number, text="") for step, prompt in self.prompts.items()}
+        return self.model_copy(update={"prompts": prompts})
+
 
 class ReviewFinding(Record):
     """A run's finding that still holds for this code."""
@@ -89,7 +96,7 @@ class ReviewFinding(Record):
     rule: str
     severity: Severity
     message: str
-    headline: str = Field(default="", description="The sentence with which the message opens.")
+    headline: str = Field(default="", description="The message's first sentence, with no quote of the trace.")
     run: RunId
     steps: list[Citation] = Field(default_factory=list, description="The most telling one first.")
 
@@ -109,11 +116,18 @@ class Review(Record):
     problems: list[Problem] = Field(default_factory=list)
 
     def without_content(self) -> "Review":
-        """For `content: summary`: no code and no prompts."""
+        """For `content: summary`: no code, prompts or quotes."""
         files = [file.model_copy(update={"patch": None}) for file in self.files]
-        runs = [run.model_copy(update={"prompts": _without_text(run.prompts)}) for run in self.runs]
-        return self.model_copy(update={"files": files, "runs": runs})
+        runs = [run.without_prompts() for run in self.runs]
+        findings = [finding.model_copy(update={"message": finding.headline}) for finding in self.findings]
+        return self.model_copy(update={"files": files, "runs": runs, "findings": findings})
 
-
-def _without_text(prompts: dict[str, Prompt]) -> dict[str, Prompt]:
-    return {step: Prompt(number=prompt.number, text="") for step, prompt in prompts.items()}
+    def with_patches_within(self, characters: int) -> "Review":
+        """The gravest files have the first call. The long patch of an exempt file is never worth its room."""
+        files = []
+        for file in self.files:
+            size = len(file.patch or "")
+            fits = size <= characters and (size <= _LONGEST_EXEMPT_PATCH or file.state != "exempt")
+            characters -= size if fits else 0
+            files.append(file if fits else file.model_copy(update={"patch": None}))
+        return self.model_copy(update={"files": files})

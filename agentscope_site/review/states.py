@@ -208,4 +208,5 @@ def _cite(work: Work, check: Check) -> CitedCheck:
         number=check.at.number,
         command=check.command,
         passed=check.outcome == "passed",
+        result=check.reason,
     )

@@ -1,0 +1,117 @@
+"""How well content alone ties commits to sessions: `python -m benchmarks.linking REPOSITORY...`.
+
+Each REPOSITORY is a clone with the branch `entire/checkpoints/v1`. A commit's `Entire-Checkpoint` trailer is the answer
+key. The matcher gets the commit's diff and date and every session of the repository: no message and no branch.
+"""
+
+import tempfile
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from agentscope_site.archive.pulls import redacted_diff, works
+from agentscope_site.archive.runs import collect_runs
+from agentscope_site.review.footprints import candidates, footprint
+from agentscope_site.review.judging import judge
+from agentscope_site.review.repository import Repository
+from agentscope_site.settings import Settings
+from benchmarks import checkpoints
+
+SETTINGS = Settings()
+FEWEST_LINES = 3
+# Each is a share: what is counted, out of what.
+FIGURES = {
+    "right session first": ("right first", "commits of 3+ lines"),
+    "right session among the runs": ("right listed", "commits of 3+ lines"),
+    "another session first": ("other first", "commits of 3+ lines"),
+    "an unrelated run": ("unrelated", "commits"),
+    "an agent's own file called changed-since": ("changed-since", "agents' files"),
+    "an agent's own file called unrecorded": ("unrecorded", "agents' files"),
+}
+
+
+class Sessions:
+    def __init__(self, folder):
+        self.works, self.footprints, self.run_of = {}, [], {}
+        for path in sorted(folder.iterdir()):
+            for run in collect_runs([path], SETTINGS):
+                self.run_of.setdefault(path.stem, run.id)
+                self.footprints.append(footprint(run, SETTINGS.trust))
+                self.works[run.id] = next(works([run], SETTINGS))
+
+    def review(self, diff):
+        found = candidates(diff, lambda _keys: self.footprints)
+        return judge(diff, [self.works[run] for run in found], SETTINGS.trust)
+
+
+def reviews(repository, recordings, sessions):
+    """Each commit whose sessions are all at hand, with their recordings and its review."""
+    for commit, named in checkpoints.commits(repository):
+        key = [recording for checkpoint in named for recording in recordings.get(checkpoint, ())]
+        if key and all(each.size and each.session in sessions.run_of for each in key):
+            diff = replace(Repository(repository).diff(f"{commit}^..{commit}"), branch=None, base_branch=None)
+            yield commit, key, sessions.review(redacted_diff(diff, SETTINGS))
+
+
+def outcomes(key, review, sessions):
+    """The names of the counts that this commit adds to."""
+    right = {sessions.run_of[recording.session] for recording in key}
+    writers = [run for run in review.runs if run.lines]
+    yield "commits"
+    if any(run.id not in right and is_unrelated(sessions.works[run.id], review) for run in writers):
+        yield "unrelated"
+    if sum(file.lines.changed for file in review.files) >= FEWEST_LINES:
+        yield "commits of 3+ lines"
+        if writers:
+            yield "right first" if writers[0].id in right else "other first"
+        if any(run.id in right for run in writers):
+            yield "right listed"
+    alone = {path for recording in key if recording.alone for path in recording.files}
+    for file in review.files:
+        if file.path in alone and file.state != "exempt":
+            yield "agents' files"
+            yield file.state
+
+
+def is_unrelated(work, review):
+    """A trailer names only the sessions that were open at the commit. Another may have written part of it, and is
+    taken to have if Entire's history allows that: it edited after the commit's parent was made, and before the commit.
+    """
+    written = [stretch.edit for file in review.files for stretch in file.stretches if stretch.edit]
+    times = [work.clock(edit.number) for edit in written if edit.run == work.run.id]
+    committed = review.committed_at.timestamp()
+    return not any(committed - 24 * 3600 <= time <= committed + 120 for time in times)
+
+
+def measure(repository):
+    recordings = checkpoints.recordings(repository)
+    with tempfile.TemporaryDirectory() as folder:
+        checkpoints.extract(repository, recordings, Path(folder))
+        sessions = Sessions(Path(folder))
+    counts = Counter(sessions=len(sessions.works))
+    for _commit, key, review in reviews(repository, recordings, sessions):
+        counts.update(outcomes(key, review, sessions))
+    return counts
+
+
+def report(name, counts):
+    click.echo(f"{name}: {counts['commits']} commits, {counts['sessions']} sessions")
+    for figure, (part, whole) in FIGURES.items():
+        click.echo(f"  {figure}: {counts[part]} of {counts[whole]} ({counts[part] / (counts[whole] or 1):.1%})")
+
+
+@click.command()
+@click.argument("repositories", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+def main(repositories):
+    total = Counter()
+    for repository in repositories:
+        counts = measure(repository)
+        report(repository, counts)
+        total += counts
+    report("all", total)
+
+
+if __name__ == "__main__":
+    main()
