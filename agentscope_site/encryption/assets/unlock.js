@@ -1,0 +1,103 @@
+// Puts the page in the place of its ciphertext, or else asks for the key.
+// It runs before the theme's scripts, so that those never see the key in the address.
+{
+  const WRONG_KEY =
+    "That key does not open this page. It may have been changed since: try a link from a newer comment. " +
+    "If the key itself is new, reload the page in a few minutes.";
+  const OUTDATED_KEY = "The key that this browser remembers no longer opens the archive. It has probably been changed.";
+  const NOT_A_KEY = "That is not a whole key. A key has 43 letters, digits, dashes and underscores.";
+
+  const shared = AgentScopeEncryption;
+  shared.page?.abort();
+  shared.page = new AbortController();
+  const { signal } = shared.page;
+
+  const script = /** @type {HTMLScriptElement} */ (document.currentScript);
+  const keys = shared.keys(new URL("..", script.src), signal);
+  const lock = /** @type {HTMLElement} */ (document.getElementById("as-lock"));
+  /** @type {<Found extends HTMLElement = HTMLElement>(selector: string) => Found} */
+  const find = (selector) => /** @type {any} */ (lock.querySelector(selector));
+  const field = /** @type {HTMLInputElement} */ (find("input"));
+
+  /** @type {(title: string, html: string) => void} */
+  function showInTheme(title, html) {
+    document.title = document.title.replace(lock.dataset.title ?? "", () => title);
+    document.querySelector("[data-md-component=header-topic] span")?.replaceChildren(title);
+    const content = document.createRange().createContextualFragment(html);
+    for (const own of content.querySelectorAll("script")) own.async = false;
+    lock.replaceWith(content);
+    document.getElementById(location.hash.slice(1))?.scrollIntoView();
+  }
+
+  /** @param {string} html */
+  function showAlone(html) {
+    document.open();
+    document.write(html);
+    document.close();
+  }
+
+  /**
+   * Whether the key fits. One that does not is never remembered, so an old link costs nobody the new key.
+   * @param {string} key
+   */
+  async function open(key) {
+    const cipher = await shared.cipher(key);
+    const text = await cipher.open(find("#as-sealed").textContent).catch(() => null);
+    if (text === null) return false;
+    if (!lock.isConnected) return true;
+    shared.load = async (url, payloadOf) => {
+      const nameStart = url.lastIndexOf("/") + 1;
+      const name = await cipher.hiddenName(url.slice(nameStart));
+      return JSON.parse(await cipher.open(await payloadOf(`${url.slice(0, nameStart)}${name}.js`)));
+    };
+    const titleEnd = text.indexOf("\n");
+    const html = text.slice(titleEnd + 1);
+    if ("document" in lock.dataset) showAlone(html);
+    else showInTheme(JSON.parse(text.slice(0, titleEnd)), html);
+    keys.remember(key);
+    return true;
+  }
+
+  /** @param {string} cause */
+  function ask(cause) {
+    find("form").hidden = false;
+    find("[role=alert]").textContent = cause;
+    field.focus();
+    field.select();
+  }
+
+  /** @param {string | null} offered by a link or by the reader */
+  async function unlock(offered) {
+    const given = keys.inText(offered ?? "");
+    const remembered = keys.inText(keys.remembered() ?? "");
+    for (const key of new Set([given, remembered])) {
+      if (key && (await open(key))) return;
+    }
+    if (offered === null) ask(remembered ? OUTDATED_KEY : "");
+    else ask(given ? WRONG_KEY : NOT_A_KEY);
+  }
+
+  /** @param {string | null} offered */
+  function explainPlainHttp(offered) {
+    const address = location.href.replace("http:", "https:");
+    find("#as-insecure a").setAttribute("href", offered ? keys.inLink(address, offered) : address);
+    find("#as-insecure").hidden = false;
+  }
+
+  function start() {
+    const offered = keys.takeFromAddress();
+    if (!lock.isConnected) return;
+    if (isSecureContext) unlock(offered);
+    else explainPlainHttp(offered);
+  }
+
+  find("form").addEventListener("submit", (event) => {
+    event.preventDefault();
+    unlock(field.value);
+  });
+  // A link to the page that is open already changes only the fragment.
+  addEventListener("popstate", start, { capture: true, signal });
+  // The reader has opened a link with the key in another tab.
+  addEventListener("storage", ({ key }) => key?.startsWith("agentscope-key:") && start(), { signal });
+  start();
+}
