@@ -205,19 +205,27 @@ class Run(Record):
 
         A file has one name in a checkout and in the work trees inside it.
         """
-        root = normal_path(self.cwd) if self.cwd else ""
-        for base in (cwd, root):
-            if base and not is_absolute(path):
-                path = f"{base}/{path}"
-        path = normal_path(path)
-        if not root:
+        path = self._located(path, cwd)
+        if not self.cwd:
             return path
+        root = normal_path(self.cwd)
         if root[1:2] == ":":
             path = normal_path(_GIT_BASH_DRIVE.sub(r"\1:/", path))
         for top in (root, _main_checkout(root)) if _INNER_TREE.search(root) else (root,):
             if (inside := f"{path}/".removeprefix(f"{top.rstrip('/')}/")) != f"{path}/":
                 return _without_work_tree(f"/{inside}").strip("/") or "."
         return path
+
+    def work_tree(self, path: str, cwd: str | None = None) -> str:
+        """What `relative` leaves out: the work tree that `path` lies in, as `.worktrees/x`. Empty for the checkout."""
+        trees = _INNER_TREE.findall(self._located(path, cwd))
+        return trees[-1].lstrip("/") if trees else ""
+
+    def _located(self, path: str, cwd: str | None) -> str:
+        for base in (cwd, self.cwd):
+            if base and not is_absolute(path):
+                path = f"{base}/{path}"
+        return normal_path(path)
 
 
 class Problem(Record):

@@ -63,3 +63,18 @@ def test_a_folder_named_after_its_branch_joins_the_project_with_its_files():
     assert names(*known, run_in("/b/fix", "src/tax.py", "src/app.py", branch="ann/fix"))[-1] == "shop"
     assert names(*known, run_in("/b/fix", "src/app.py", branch="ann/fix"))[-1] == "fix"
     assert names(*known, run_in("/b/till", "src/tax.py", branch="ann/fix"))[-1] == "till"
+
+
+@pytest.mark.parametrize(
+    ("cwd", "path", "tree"),
+    [
+        ("/r", "a.py", ""),
+        ("/r", ".worktrees/x/a.py", ".worktrees/x"),
+        ("/r/.claude/worktrees/x", "a.py", ".claude/worktrees/x"),
+        ("/r/.claude/worktrees/x", "../../../a.py", ""),
+        (r"C:\r\.trees\x", r"C:\r\.trees\y\a.py", ".trees/y"),
+    ],
+)
+def test_a_files_work_tree_is_known_beside_its_name(cwd, path, tree):
+    run = run_in(cwd)
+    assert (run.work_tree(path), run.relative(path)) == (tree, "a.py")
