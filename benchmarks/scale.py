@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from agentscope_site.archive.site import folder_size
+from agentscope_site.archive.writing import folder_size
 from benchmarks import browser
 from benchmarks.archives import copies, make_archive, make_long_session
 from benchmarks.cost import Cost, cost_of

@@ -11,12 +11,14 @@ import time
 import uuid
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
 import platformdirs
 import xxhash
+
+from agentscope_site.sources.places import is_plain
 
 _SUFFIX = ".entry"
 _DAY = 24 * 3600
@@ -29,7 +31,7 @@ def default_folder(traces: Sequence[Path]) -> Path:
         with suppress(OSError):
             if other.stat().st_mtime < time.time() - 30 * _DAY:
                 shutil.rmtree(other)
-    return home / name_for(*sorted(str(path.resolve()) for path in traces))
+    return home / name_for(*sorted(str(path.resolve() if is_plain(path) else path) for path in traces))
 
 
 @cache
@@ -49,7 +51,8 @@ def name_for(*parts: str) -> str:
 @dataclass(frozen=True)
 class Cache:
     folder: Path
-    refusal: OSError | None = None  # why this is a stand-in for the folder that was asked for
+    # Why this stands in for the folder that was asked for.
+    refusal: OSError | None = field(default=None, compare=False)
 
     @classmethod
     def open(cls, folder: Path) -> "Cache":

@@ -18,7 +18,9 @@ _LIBRARIES = (
     "genai-prices",
     "kingfisher-secret-scanner",
     "tree-sitter-bash",
-    "markdown-it-py",
+    "tree-sitter-javascript",
+    "pyromark",
+    "pygments",
     "jinja2",
     "pydantic",
 )

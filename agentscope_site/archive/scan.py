@@ -1,33 +1,24 @@
-"""Brings the cache up to date with the traces, and lists the archive's runs."""
+"""Finds the traces, reads the newest first, and lists the archive's runs."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from agentscope_site.archive.cache import Cache, default_folder
+from agentscope_site.archive.current import CurrentEntries
 from agentscope_site.archive.entries import Entry, Job, Maker, RunHead
-from agentscope_site.archive.fingerprints import Inputs, recipe_digest
 from agentscope_site.archive.loading import redacted
 from agentscope_site.archive.merging import Context, merge
-from agentscope_site.archive.walk import walk
-from agentscope_site.archive.workers import Crash, run_jobs
 from agentscope_site.model import Problem
 from agentscope_site.redaction.redactor import Redactor
-from agentscope_site.settings import Settings
-
-# Wraps the results of a long batch, whose length it is told, to show progress.
-Progress = Callable[[Iterable[Any], int], Iterable[Any]]
-
-# Less than this is done sooner than a worker could start.
-_SMALL_BATCH_BYTES = 4_000_000
+from agentscope_site.sources.places import find, present
 
 
 @dataclass(frozen=True)
 class ListedRun:
     entry: Entry
-    number: int  # in its file
+    number: int  # in its trace
     former_ids: list[str]
 
     @property
@@ -41,71 +32,75 @@ class ListedRun:
 
 @dataclass(frozen=True)
 class Archive:
-    maker: Maker
+    current: CurrentEntries
     runs: list[ListedRun]  # oldest first
     problems: list[Problem]
     entries: list[Entry]
-    made: int  # entries that the cache did not have
+    traces: int
+    unread: int  # of those traces, which a scan with a time limit has not come to
+    made: int  # entries that the cache did not have, in this scan and earlier ones
+
+    @property
+    def maker(self) -> Maker:
+        return self.current.maker
 
 
-def scan(
-    settings: Settings, base: Path, *, overrides: Path | None, skip: Sequence[Path], progress: Progress
-) -> Archive:
-    cache = Cache.open((settings.cache_dir or default_folder(settings.traces)) / "agentscope")
-    maker = Maker(settings, overrides, recipe_digest(settings, overrides), cache)
-    present = [path for path in settings.traces if path.exists()]
-    files, unread = walk(present, settings.exclude, base, [*skip, cache.folder])
-    batch = _Batch(maker, progress, unread)
-    entries = batch.entries([Job(file) for file in files])
+@dataclass(frozen=True)
+class Scanner:
+    current: CurrentEntries
+    groups: tuple[str, ...]  # what to make of each run
+    base: Path  # of the traces' labels
+    skip: Sequence[Path]  # folders that we write ourselves
 
-    places = [(entry, number) for entry in entries for number in range(len(entry.head.runs))]
-    choices = merge([entry.head.runs[number].copy_ for entry, number in places])
-    borrowing: dict[Job, list[tuple[int, Context]]] = defaultdict(list)
-    for choice in choices:
-        if context := choice.borrowed:
-            entry, number = places[choice.position]
-            borrowing[entry.job].append((number, context))
-    merged = batch.entries([Job(job.file, tuple(borrowed)) for job, borrowed in borrowing.items()])
-    replacements = {entry.job.file: entry for entry in merged}
-    runs = []
-    for choice in choices:
-        entry, number = places[choice.position]
-        runs.append(ListedRun(replacements.get(entry.job.file, entry), number, sorted(choice.former_ids)))
+    def scan(self, seconds: float = math.inf) -> Archive:
+        """After `seconds`, the older traces are left for the next scan."""
+        jobs, problems = self._find()
+        self.current.update(_newest_first(jobs), seconds)
+        return self._archive(jobs, problems)
 
-    redactor = Redactor(settings.redact)
-    problems = [redacted(problem, redactor) for problem in unread]
-    problems += (problem for entry in entries for problem in entry.head.problems)
-    problems.sort(key=lambda problem: (problem.path, problem.line or 0))
-    return Archive(maker, runs, problems, entries + merged, batch.made)
+    def first_look(self) -> Archive:
+        """As many of the newest runs as can be had in a moment."""
+        jobs, problems = self._find()
+        self.current.update_quickly(_newest_first(jobs))
+        return self._archive(jobs, problems)
 
+    def _find(self) -> tuple[list[Job], list[Problem]]:
+        settings, cache = self.current.maker.settings, self.current.maker.cache
+        items, problems = find(present(settings.traces), settings.exclude, self.base, [*self.skip, cache.folder])
+        redactor = Redactor(settings.redact)
+        return [Job(item, self.groups) for item in items], [redacted(problem, redactor) for problem in problems]
 
-@dataclass
-class _Batch:
-    maker: Maker
-    progress: Progress
-    unread: list[Problem]
-    made: int = 0
+    def _archive(self, jobs: list[Job], unlisted: list[Problem]) -> Archive:
+        entries = self.current.of(jobs)
+        runs, merged = self._each_run_once(entries)
+        problems = [*unlisted, *(problem for entry in entries for problem in entry.head.problems)]
+        problems.sort(key=lambda problem: (problem.path, problem.line or 0))
+        unread = len(jobs) - len(entries)
+        return Archive(self.current, runs, problems, entries + merged, len(jobs), unread, self.current.made)
 
-    def entries(self, jobs: list[Job]) -> list[Entry]:
-        inputs = Inputs()
-        found = {job.name: entry for job in jobs if (entry := self.maker.cached(job, inputs))}
-        missing = [job for job in jobs if job.name not in found]
-        self.made += len(missing)
-        is_small = sum(_weight(job.file.path) for job in missing) < _SMALL_BATCH_BYTES
-        if not is_small:
-            self.maker.warm_up()
-        results = run_jobs(self.maker.make, missing, here=is_small)
-        for job, result in results if is_small else self.progress(results, len(missing)):
-            if isinstance(result, Crash):
-                self.unread.append(Problem(path=job.file.label, message=f"could not be built: {result.cause}"))
-            else:
-                found[job.name] = Entry(job, result)
-        return [found[job.name] for job in jobs if job.name in found]
+    def _each_run_once(self, entries: list[Entry]) -> tuple[list[ListedRun], list[Entry]]:
+        """A run that borrows from its other copies is made again. Those entries are returned too."""
+        copies = [ListedRun(entry, number, []) for entry in entries for number in range(len(entry.head.runs))]
+        runs = []
+        borrowing: dict[Job, list[tuple[int, Context]]] = defaultdict(list)
+        for choice in merge([run.head.copy_ for run in copies]):
+            run = replace(copies[choice.position], former_ids=sorted(choice.former_ids))
+            runs.append(run)
+            if context := choice.borrowed:
+                borrowing[run.entry.job].append((run.number, context))
+        jobs = [replace(job, borrowed=tuple(borrowed)) for job, borrowed in borrowing.items()]
+        self.current.update(jobs)
+        merged = {entry.job.item: entry for entry in self.current.of(jobs)}
+        return [in_entry(run, merged.get(run.entry.job.item)) or run for run in runs], list(merged.values())
 
 
-def _weight(path: Path) -> int:
-    """Roughly the work in a file, in bytes: a compressed one hides its size, and even a tiny one takes some."""
-    try:
-        return 50_000 + path.stat().st_size * (50 if path.suffix.lower() == ".gz" else 1)
-    except OSError:
-        return 0
+def in_entry(run: ListedRun, entry: Entry | None) -> ListedRun | None:
+    """`run` as another entry of its trace has it. None if the trace has lost the run meanwhile."""
+    if entry is None or run.number >= len(entry.head.runs):
+        return None
+    other = replace(run, entry=entry)
+    return other if other.id == run.id else None
+
+
+def _newest_first(jobs: list[Job]) -> list[Job]:
+    return sorted(jobs, key=lambda job: job.item.modified, reverse=True)

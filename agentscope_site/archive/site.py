@@ -1,16 +1,15 @@
-"""Writes the archive's pages into a built site."""
+"""Lays out the archive's part of a site: which files it has, and what they hold. `build` and `serve` share it."""
 
-import os
-import shutil
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
-from agentscope_site.archive.budget import pages_size, runs_to_shrink
+from jinja2 import Environment
+
+from agentscope_site.archive.budget import Shortening, pages_size, shorten_oldest
 from agentscope_site.archive.cache import checksum
-from agentscope_site.archive.entries import ALWAYS, FULL, PAGE, SHRUNK
+from agentscope_site.archive.entries import ALWAYS, FULL, PAGE, SHRUNK, Files, by_run, total_size
 from agentscope_site.archive.scan import Archive, ListedRun
 from agentscope_site.archive.shards import search_index
 from agentscope_site.rendering.assets import BUNDLES, bundle_path, bundle_text
@@ -36,122 +35,148 @@ class Theme:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    size: int  # of the whole site, in bytes, rounded up a little
-    shrunk: int
+class Body:
+    """A page that still lacks the theme."""
+
+    shell: Shell
+    title: str
+    html: bytes
 
 
-@dataclass
-class SiteWriter:
-    archive: Archive
-    theme: Theme
-    site_dir: Path
-    # What an earlier build left in the archive's folder, by name. Unchanged run pages are not written again.
-    written: dict[str, object] = field(default_factory=dict)
+@dataclass(frozen=True)
+class RunFolder:
+    path: str  # in the site
+    run: ListedRun
+    short: ListedRun | None  # the run in the entry with its short page, if it is shortened
+    previous: str | None
+    following: str | None
+
+
+class Site:
+    """Paths are relative to the site's root. The runs' folders are many, and are filled only when asked for."""
+
+    def __init__(self, archive: Archive, theme: Theme, other_bytes: int | None) -> None:
+        """`other_bytes`, the rest of the site, counts against the budget. With None, there is no budget."""
+        self.archive, self.theme, self.settings = archive, theme, archive.maker.settings
+        self.shortening = Shortening()
+        self.size = 0  # of the whole site, rounded up a little; known only with a budget
+        self._search = search_index(archive)
+        self._lunr_js = f"assets/lunr.{checksum(theme.lunr_js)[:10]}.js"
+        self.files = self._assets() | self._finish(self._search.shards | self._search.hints | self._redirects())
+        self._listing_files = self._render_listing()
+        if other_bytes is not None:
+            self._fit_budget(other_bytes)
+        self.files |= self._listing_files
+
+    @property
+    def cache_names(self) -> set[str]:
+        entries = {entry.job.name for entry in self.archive.entries}
+        return entries | self._search.cache_names | self.shortening.cache_names
 
     @cached_property
-    def folder(self) -> Path:
-        return self.site_dir / self.archive.maker.settings.path
+    def look(self) -> str:
+        """Changes with what all pages share: the theme, the settings and our code."""
+        return checksum(self.theme.run("", self.archive.maker.recipe.encode()))
 
-    def write(self, other_bytes: int) -> Outcome:
-        """`other_bytes` is the size of the rest of the site, which counts against the budget too."""
-        archive, maker = self.archive, self.archive.maker
-        search = search_index(archive)
-        lunr_js = f"assets/lunr.{checksum(self.theme.lunr_js)[:10]}.js"
-        files = {bundle_path(bundle): bundle_text(bundle).encode() for bundle in BUNDLES}
-        files |= {lunr_js: self.theme.lunr_js, **search.shards, **search.hints, **self._redirects()}
-        listing = Listing(
-            rows=[run.head.row for run in reversed(archive.runs)],
-            problems=archive.problems,
-            shards=list(search.shards),
-            hints=list(search.hints),
-            shrunk=set(),
-            lunr_js=lunr_js,
-            content=maker.settings.content,
-            can_import=self.theme.can_import,
-        )
-        index_files = self._index_files(listing)
-        overhead = len(self.theme.run("", self._neighbours("0" * 64, "0" * 64)))
-        size = other_bytes + _size(files) + _size(index_files) + pages_size(archive.runs, overhead)
-        shrunk: set[str] = set()
-        if (excess := size - maker.settings.max_site_mb * 1e6) > 0:
-            # Saying what was shortened takes room too.
-            notes = 2_000 + 200 * min(len(archive.runs), 1_000)
-            shrunk = runs_to_shrink(archive.runs, excess + notes)
-            size -= _size(index_files)
-            index_files = self._index_files(replace(listing, shrunk=shrunk))
-            size += _size(index_files)
-            size -= sum(run.head.sizes[FULL] - run.head.sizes[SHRUNK] for run in archive.runs if run.id in shrunk)
-        self._write(files | index_files, shrunk)
-        maker.cache.keep_only({entry.job.name for entry in archive.entries} | search.cache_names)
-        return Outcome(size, len(shrunk))
-
-    def _index_files(self, listing: Listing) -> dict[str, bytes]:
-        env, path = environment(self.archive.maker.overrides), self.archive.maker.settings.path
-        index, compare = render_listing(listing, env), render_compare(listing, env)
-        files = {
-            PAGE: self.theme.index(index.title, index.body.encode()),
-            "compare.html": self.theme.beside_index(compare.title, compare.body.encode()),
-        }
-        if self.theme.home:
-            home = render_home(listing, env, f"{path}/")
-            files["../" * len(path.split("/")) + PAGE] = self.theme.home(home.title, home.body.encode())
-        return files | index.files | compare.files
-
-    def _redirects(self) -> dict[str, bytes]:
-        template = environment(self.archive.maker.overrides).get_template("redirect.html")
-        runs = self.archive.runs
-        return {f"{old}/{PAGE}": template.render(id=run.id).encode() for run in runs for old in run.former_ids}
-
-    def _neighbours(self, previous: str | None, following: str | None) -> bytes:
-        template = environment(self.archive.maker.overrides).get_template("run/neighbours.html")
-        return template.render(previous=previous, next=following).encode()
-
-    def _write(self, files: dict[str, bytes], shrunk: set[str]) -> None:
+    @cached_property
+    def folders(self) -> dict[str, RunFolder]:
         runs = self.archive.runs
         ids = [None, *(run.id for run in runs), None]
-        shell = checksum(self.theme.run("", b""))
-        pages = {run.id: (SHRUNK if run.id in shrunk else FULL, ids[n], ids[n + 2]) for n, run in enumerate(runs)}
-        stamps: dict[str, object] = {run.id: (pages[run.id], shell, checksum(run.entry.raw_head)) for run in runs}
-        stamps |= {name: checksum(data) for name, data in files.items() if not name.endswith(".html")}
-        for name in [name for name, stamp in self.written.items() if stamps.get(name) != stamp]:
-            _remove(self.folder / name)
-            del self.written[name]
-        by_entry: dict[str, list[ListedRun]] = defaultdict(list)
-        for run in runs:
-            if run.id not in self.written:
-                by_entry[run.entry.job.name].append(run)
+        folders = (
+            RunFolder(f"{self.settings.path}/{run.id}", run, self.shortening.runs.get(run.id), previous, following)
+            for previous, run, following in zip(ids, runs, ids[2:], strict=False)
+        )
+        return {folder.path: folder for folder in folders}
+
+    def stamp(self, folder: RunFolder) -> str:
+        """Changes when any file in `folder` does, and needs none of them."""
+        run, group = (folder.short, SHRUNK) if folder.short else (folder.run, FULL)
+        # A page that has not been rendered yet is known by its trace.
+        page = run.head.digests.get(group, run.entry.head.inputs)
+        stand_in = _NEIGHBOURS + f"{page} {folder.run.head.digests[ALWAYS]}".encode()
+        return checksum(b"".join(self._run_files(folder, {PAGE: stand_in}).values()))
+
+    def filled(self, folders: Iterable[RunFolder]) -> Iterator[Files]:
+        """The files of each folder, from the cache. An entry is read once, however many runs it holds."""
+        by_entry: dict[str, list[RunFolder]] = defaultdict(list)
+        for folder in folders:
+            by_entry[folder.run.entry.job.name].append(folder)
+        parts = self.archive.maker.parts
         for members in by_entry.values():
-            groups: dict[str, dict[str, bytes]] = defaultdict(dict)
-            for part, data in self.archive.maker.parts(members[0].entry).items():
-                number, group, name = part.split("/", 2)
-                groups[f"{number}/{group}"][name] = data
-            for run in members:
-                group, previous, following = pages[run.id]
-                own = groups[f"{run.number}/{group}"] | groups[f"{run.number}/{ALWAYS}"]
-                body = own[PAGE].replace(_NEIGHBOURS, self._neighbours(previous, following), 1)
-                _write_files(self.folder / run.id, own | {PAGE: self.theme.run(run.head.title, body)})
-        _write_files(self.folder, {name: data for name, data in files.items() if name not in self.written})
-        self.written |= dict.fromkeys(files, "always rewritten") | stamps
+            whole = by_run(parts(members[0].run.entry))
+            short_entry = next((folder.short.entry for folder in members if folder.short), None)
+            short = by_run(parts(short_entry) if short_entry else {})
+            for folder in members:
+                number = folder.run.number
+                page = short[number][SHRUNK] if folder.short else whole[number][FULL]
+                yield self._run_files(folder, page | whole[number][ALWAYS])
 
+    def fill_now(self, folder: RunFolder) -> Files:
+        """The folder's files, rendered if the cache lacks them. Empty if the run has gone from its trace."""
+        maker, run = self.archive.maker, folder.run
+        group = SHRUNK if folder.short else FULL
+        groups = by_run(maker.cache.parts(run.entry.job.name, run.entry.raw_head) or {})[run.number]
+        if group not in groups:
+            groups = maker.render_now(replace(run.entry.job, groups=(group, ALWAYS)), run.id) or {}
+        return self._run_files(folder, groups[group] | groups[ALWAYS]) if groups else {}
 
-def folder_size(folder: Path) -> int:
-    return sum(Path(parent, name).stat().st_size for parent, _, names in os.walk(folder) for name in names)
+    def _finish(self, drafts: Mapping[str, Body | bytes], folder: str | None = None) -> Files:
+        """All that comes from a trace passes through here. `folder` defaults to the archive's."""
+        prefix = f"{self.settings.path}/" if folder is None else f"{folder}/".lstrip("/")
+        return {
+            prefix + name: draft.shell(draft.title, draft.html) if isinstance(draft, Body) else draft
+            for name, draft in drafts.items()
+        }
 
+    @property
+    def _env(self) -> Environment:
+        return environment(self.archive.maker.overrides)
 
-def _size(files: Mapping[str, bytes]) -> int:
-    return sum(map(len, files.values()))
+    def _assets(self) -> Files:
+        assets = {bundle_path(bundle): bundle_text(bundle).encode() for bundle in BUNDLES}
+        assets[self._lunr_js] = self.theme.lunr_js
+        return {f"{self.settings.path}/{name}": data for name, data in assets.items()}
 
+    def _redirects(self) -> Files:
+        template, runs = self._env.get_template("redirect.html"), self.archive.runs
+        return {f"{old}/{PAGE}": template.render(id=run.id).encode() for run in runs for old in run.former_ids}
 
-def _write_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    for parent in {name.rpartition("/")[0] for name in files} | {""}:
-        (folder / parent).mkdir(parents=True, exist_ok=True)
-    for name, data in files.items():
-        (folder / name).write_bytes(data)
+    def _render_listing(self) -> Files:
+        listing = Listing(
+            rows=[run.head.row for run in reversed(self.archive.runs)],
+            problems=self.archive.problems,
+            shards=list(self._search.shards),
+            hints=list(self._search.hints),
+            shrunk=set(self.shortening.runs),
+            lunr_js=self._lunr_js,
+            content=self.settings.content,
+            can_import=self.theme.can_import,
+        )
+        index, compare = render_listing(listing, self._env), render_compare(listing, self._env)
+        pages = {
+            PAGE: Body(self.theme.index, index.title, index.body.encode()),
+            "compare.html": Body(self.theme.beside_index, compare.title, compare.body.encode()),
+        }
+        files = self._finish(pages) | self._finish(index.files | compare.files)
+        if self.theme.home:
+            home = render_home(listing, self._env, f"{self.settings.path}/")
+            files |= self._finish({PAGE: Body(self.theme.home, home.title, home.body.encode())}, folder="")
+        return files
 
+    def _fit_budget(self, other_bytes: int) -> None:
+        runs = self.archive.runs
+        overhead = len(self.theme.run("", self._neighbours("0" * 64, "0" * 64)))
+        without_listing = other_bytes + total_size(self.files) + pages_size(runs, overhead)
+        excess = without_listing + total_size(self._listing_files) - self.settings.max_site_mb * 1e6
+        if excess > 0:
+            notes = 2_000 + 200 * min(len(runs), 1_000)  # saying what was shortened takes room too
+            self.shortening = shorten_oldest(self.archive, excess + notes)
+            self._listing_files = self._render_listing()
+        self.size = without_listing + total_size(self._listing_files) - self.shortening.saved
 
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
+    def _run_files(self, folder: RunFolder, own: Files) -> Files:
+        html = own[PAGE].replace(_NEIGHBOURS, self._neighbours(folder.previous, folder.following), 1)
+        return self._finish({**own, PAGE: Body(self.theme.run, folder.run.head.title, html)}, folder.path)
+
+    def _neighbours(self, previous: str | None, following: str | None) -> bytes:
+        return self._env.get_template("run/neighbours.html").render(previous=previous, next=following).encode()

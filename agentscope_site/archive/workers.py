@@ -6,10 +6,14 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from multiprocessing.connection import Connection, wait
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
+
+from agentscope_site.archive.loading import crash_cause
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -22,7 +26,7 @@ class Crash:
     cause: str
 
 
-def run_jobs(work: Callable[[Job], Result], jobs: Sequence[Job], *, here: bool) -> Iterator[tuple[Job, Result | Crash]]:
+def run_jobs(work: Callable[[Job], Result], jobs: Iterable[Job], *, here: bool) -> Iterator[tuple[Job, Result | Crash]]:
     """Yields each job with its result, as they finish. `here` spares small batches the start of a worker.
 
     An OSError, such as a full disk, is no fault of one job, and is raised.
@@ -30,36 +34,51 @@ def run_jobs(work: Callable[[Job], Result], jobs: Sequence[Job], *, here: bool) 
     if here:
         yield from ((job, _attempt(work, job)) for job in jobs)
         return
-    pending = list(reversed(jobs))
-    busy: dict[Any, tuple[_Worker, Job]] = {}
-
-    def assign(worker: _Worker) -> None:
-        job = pending.pop()
-        busy[worker.pipe] = worker, job
-        worker.pipe.send(job)
-
+    workers = Workers(work)
     try:
-        while pending or busy:
-            while pending and len(busy) < min(_cores(), MOST_WORKERS):
-                assign(_Worker(work))
-            for pipe in wait(list(busy)):
-                worker, job = busy.pop(pipe)
-                try:
-                    result = worker.pipe.recv()
-                except (EOFError, OSError):
-                    worker.process.join()
-                    result = Crash(f"its worker died with exit code {worker.process.exitcode}, perhaps out of memory")
-                if isinstance(result, OSError):
-                    worker.stop()
-                    raise result
-                if pending and worker.process.is_alive():
-                    assign(worker)
-                else:
-                    worker.stop()
-                yield job, result
+        yield from workers.run(jobs)
     finally:
-        for worker, _ in busy.values():
+        workers.stop()
+
+
+class Workers(Generic[Job, Result]):
+    """They start when there is work, and wait for more until they are stopped."""
+
+    def __init__(self, work: Callable[[Job], Result]) -> None:
+        self._work = work
+        self._idle: list[_Worker] = []
+
+    def run(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, Result | Crash]]:
+        """Takes each job only when a worker is free for it."""
+        waiting = iter(jobs)
+        busy: dict[Any, tuple[_Worker, Job]] = {}
+        try:
+            while True:
+                for job in islice(waiting, min(_cores(), MOST_WORKERS) - len(busy)):
+                    worker = self._free_worker()
+                    busy[worker.pipe] = worker, job
+                    worker.pipe.send(job)
+                if not busy:
+                    return
+                for pipe in wait(list(busy)):
+                    worker, job = busy.pop(pipe)
+                    self._idle.append(worker)
+                    yield job, worker.result()
+        finally:
+            for worker, _ in busy.values():
+                worker.stop()
+
+    def stop(self) -> None:
+        while self._idle:
+            self._idle.pop().stop()
+
+    def _free_worker(self) -> "_Worker":
+        while self._idle:
+            worker = self._idle.pop()
+            if worker.process.is_alive():
+                return worker
             worker.stop()
+        return _Worker(self._work)
 
 
 class _Worker:
@@ -71,6 +90,16 @@ class _Worker:
         self.process = context.Process(target=_serve, args=(work, far_end), daemon=True)
         self.process.start()
         far_end.close()
+
+    def result(self) -> Any:
+        try:
+            result = self.pipe.recv()
+        except (EOFError, OSError):
+            self.process.join()
+            return Crash(f"its worker died with exit code {self.process.exitcode}, perhaps out of memory")
+        if isinstance(result, OSError):
+            raise result
+        return result
 
     def stop(self) -> None:
         self.process.kill()
@@ -84,13 +113,17 @@ def _serve(work: Callable[[Any], object], pipe: Connection) -> None:
     gc.freeze()
     gc.set_threshold(100_000)
     parent = os.getppid()
-    while os.getppid() == parent:  # a killed build leaves no worker behind
-        if pipe.poll(1):
-            job = pipe.recv()
-            try:
-                pipe.send(_attempt(work, job))
-            except OSError as error:
-                pipe.send(error)
+    with suppress(EOFError, ConnectionError):  # a killed build leaves no worker behind, and no noise
+        while os.getppid() == parent:
+            if pipe.poll(1):
+                pipe.send(_answer(work, pipe.recv()))
+
+
+def _answer(work: Callable[[Any], object], job: object) -> object:
+    try:
+        return _attempt(work, job)
+    except OSError as error:
+        return error
 
 
 def _attempt(work: Callable[[Job], Result], job: Job) -> Result | Crash:
@@ -99,12 +132,7 @@ def _attempt(work: Callable[[Job], Result], job: Job) -> Result | Crash:
     except OSError:
         raise
     except Exception as error:  # one file must never stop the rest
-        # The error's own words could quote the trace before redaction, so only its type and place are given.
-        place = error.__traceback__
-        while place and place.tb_next:
-            place = place.tb_next
-        where = f" in {place.tb_frame.f_globals.get('__name__')}, line {place.tb_lineno}" if place else ""
-        return Crash(type(error).__name__ + where)
+        return Crash(crash_cause(error))
 
 
 def _cores() -> int:

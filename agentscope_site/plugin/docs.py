@@ -9,7 +9,6 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.structure.files import File, Files
 
-from agentscope_site.archive.scan import Archive
 from agentscope_site.readers.decoding import has_trace_suffix
 from agentscope_site.readers.reading import read_trace
 from agentscope_site.settings import Settings
@@ -47,10 +46,6 @@ def add_stub(files: Files, config: MkDocsConfig, name: str) -> None:
     if taken := next((file for file in files if file.dest_uri == stub.dest_uri), None):
         raise PluginError(f"agentscope: {taken.src_uri} stands where the archive would. Set the plugin's `path`.")
     files.append(stub)
-
-
-def remove_raw_traces(files: Files, config: MkDocsConfig, archive: Archive) -> None:
-    withhold_traces(files, config, archive.maker.settings)
 
 
 def withhold_traces(files: Files, config: MkDocsConfig, settings: Settings) -> list[str]:

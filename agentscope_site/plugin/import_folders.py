@@ -10,6 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from agentscope_site.archive.cache import name_for
+from agentscope_site.sources.places import is_plain
 
 _AGENT_FOLDERS = {".claude", ".codex", ".gemini", ".openhands"}
 _LARGEST_GUESS = 4  # paths
@@ -48,7 +49,7 @@ class ImportFolders:
 
     @cached_property
     def _resolved(self) -> list[Path]:
-        return list(dict.fromkeys(path.resolve() for path in self.traces))
+        return list(dict.fromkeys(path.resolve() if is_plain(path) else path for path in self.traces))
 
     def _project_folder(self) -> Path | None:
         if self.project_root is None:

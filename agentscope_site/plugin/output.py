@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from filelock import FileLock
@@ -25,6 +26,7 @@ class OutputFolderError(Exception):
 
 class _Manifest(BaseModel):
     files: dict[str, int]  # sizes, by path in the folder
+    stamps: dict[str, str] = {}  # of runs' folders, by path
 
 
 @dataclass(frozen=True)
@@ -41,16 +43,35 @@ class OutputFolder:
     def holds_a_site(self) -> bool:
         return bool(self.manifest.files)
 
-    def take_staged_site(self) -> None:
+    @cached_property
+    def standing(self) -> dict[str, str]:
+        """The stamps of the runs' folders that are still as the last build left them."""
+        if not self.manifest.stamps:
+            return {}
+        built_at = (self.path / _MANIFEST).stat().st_mtime_ns
+        touched = {_folder_of(name) for name in self.manifest.files if not self._is_as_written(name, built_at)}
+        return {folder: stamp for folder, stamp in self.manifest.stamps.items() if folder not in touched}
+
+    def take_staged_site(self, stamps: dict[str, str]) -> None:
+        """`stamps` are those of all the new site's runs. The standing ones among them were not staged."""
+        kept_stamps = dict(stamps.items() & self.standing.items())
+        kept = {name: size for name, size in self.manifest.files.items() if _folder_of(name) in kept_stamps}
         staged = _sizes(self.staging)
         self._require_room_for(staged)
         # Listed first, so that files which a killed build has already moved are still known as ours.
-        self._record(_Manifest(files=self.manifest.files | staged))
-        for name in self.manifest.files.keys() - staged.keys():
+        self._record(_Manifest(files=self.manifest.files | staged, stamps=kept_stamps))
+        for name in self.manifest.files.keys() - staged.keys() - kept.keys():
             self._remove(name)
         for name in staged:
             self._move_in(name)
-        self._record(_Manifest(files=staged))
+        self._record(_Manifest(files=dict(sorted((kept | staged).items())), stamps=stamps))
+
+    def _is_as_written(self, name: str, built_at: int) -> bool:
+        try:
+            status = (self.path / name).lstat()
+        except OSError:
+            return False
+        return status.st_size == self.manifest.files[name] and status.st_mtime_ns < built_at
 
     def _require_room_for(self, staged: dict[str, int]) -> None:
         names = {name for name in staged if name not in self.manifest.files or (self.path / name).is_dir()}
@@ -108,6 +129,10 @@ def _read_manifest(folder: Path) -> _Manifest:
         return _Manifest(files={})
 
 
+def _folder_of(name: str) -> str:
+    return name.rpartition("/")[0]
+
+
 def _sizes(folder: Path) -> dict[str, int]:
-    files = sorted(Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    files = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
     return {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from agentscope_site.archive import entries, scan
+from agentscope_site.archive import current, entries
 from tests.sessions import Session
 from tests.sites import build_site, contents, run_cli, soup
 
@@ -102,7 +102,7 @@ def test_a_damaged_cache_gives_the_right_site(project, damage):
 
 def test_a_trace_that_grows_while_it_is_read_is_read_again(project, monkeypatch):
     session = Session("Live").say("First")
-    live, load = session.write(project / "traces"), entries.load_file
+    live, load = session.write(project / "traces"), entries.load
 
     def load_then_grow(file, redactor):
         reading = load(file, redactor)
@@ -111,7 +111,7 @@ def test_a_trace_that_grows_while_it_is_read_is_read_again(project, monkeypatch)
             session.say("Second").write(project / "traces")
         return reading
 
-    monkeypatch.setattr(entries, "load_file", load_then_grow)
+    monkeypatch.setattr(entries, "load", load_then_grow)
     assert [files_read(), files_read()] == [4, 1]
     assert_same_as_cold(project)
 
@@ -144,9 +144,9 @@ def test_a_killed_build_leaves_the_old_site_and_a_usable_cache(project):
 
 
 def test_workers_build_the_same_site(project, monkeypatch):
-    monkeypatch.setattr(scan, "_SMALL_BATCH_BYTES", 0)
+    monkeypatch.setattr(current, "SMALL_BATCH_BYTES", 0)
     files_read()
-    monkeypatch.setattr(scan, "_SMALL_BATCH_BYTES", 10**9)
+    monkeypatch.setattr(current, "SMALL_BATCH_BYTES", 10**9)
     assert_same_as_cold(project)
 
 
@@ -189,11 +189,15 @@ def test_a_cache_that_cannot_be_written_costs_one_warning_and_no_run(project, mo
 def test_a_write_that_fails_stops_the_build_with_its_cause_and_keeps_the_old_site(project, small_batch):
     files_read()
     old = contents(project / "site")
-    Session("Large").say(random.Random(1).randbytes(1000).hex(" ", 4) * 20).write(project / "traces")
+    large, noise = Session("Large"), random.Random(1)
+    for _ in range(100):
+        large.shell("ls", noise.randbytes(3000).hex(" ", 4))
+    large.write(project / "traces")
     # A limit on the size of files fails a write just as a full disk does.
     script = (
-        "import resource; from agentscope_site.archive import scan; from agentscope_site.cli.main import main;"
-        f"scan._SMALL_BATCH_BYTES = {small_batch}; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)); main()"
+        "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000));"
+        f"from agentscope_site.archive import current; current.SMALL_BATCH_BYTES = {small_batch};"
+        "from agentscope_site.cli.main import main; main()"
     )
     command = [sys.executable, "-B", "-c", script, "build", "traces", "-o", "site", "--cache-dir", "cache"]
     result = subprocess.run(command, capture_output=True, text=True)

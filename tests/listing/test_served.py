@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.listing.archive import drop_files, ids, shown
-from tests.plugin.test_serve import expect_landing, server
+from tests.servers import expect_landing, server
 from tests.sessions import Session
 
 PRESENT = Session("Present").say("Done.")

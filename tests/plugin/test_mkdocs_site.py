@@ -8,6 +8,7 @@ import yaml
 from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.exceptions import Abort
+from playwright.sync_api import expect
 
 from tests.sessions import Session
 from tests.sites import contents, readable_text, run_cli, serving, soup
@@ -25,6 +26,18 @@ def mkdocs_site(root, options=None, *, strict=True, **config):
     (root / "mkdocs.yml").write_text(yaml.safe_dump(config))
     build(load_config(str(root / "mkdocs.yml"), strict=strict))
     return root / "site"
+
+
+@pytest.fixture(scope="module")
+def hosts(tmp_path_factory):
+    """Two sites: one with tabs, and one without."""
+    root = tmp_path_factory.mktemp("hosts")
+    with serving(root) as url:
+        for name, features in {"plain": [], "tabs": ["navigation.tabs"]}.items():
+            SESSION.write(root / name / "traces")
+            theme = {"name": "material", "font": False, "features": features}
+            mkdocs_site(root / name, theme=theme, nav=["index.md", "guide.md"], site_url=f"{url}{name}/site/")
+        yield url
 
 
 def nav_titles(site):
@@ -53,6 +66,26 @@ def test_the_nav_may_place_the_archive_itself(tmp_path):
     site = mkdocs_site(tmp_path, {"path": "team/runs", "noindex": False}, nav=nav)
     assert nav_titles(site) == ["History", "Handbook", "Guide"]
     assert not soup(site / "team/runs" / SESSION.id / "index.html").select("meta[name=robots]")
+
+
+@pytest.mark.parametrize("page_name", ["", "compare.html", f"{SESSION.id}/"])
+def test_archive_pages_have_the_sites_nav_and_their_place_in_it(hosts, open_page, page_name):
+    page = open_page(f"{hosts}plain/site/runs/{page_name}")
+    expect(page.locator(".md-nav--primary").get_by_role("link", name="Guide")).to_be_visible()
+    expect(page.locator(".md-nav--primary a.md-nav__link--active")).to_have_text("Agent runs")
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.goto(f"{hosts}tabs/site/runs/{page_name}")
+    expect(page.locator(".md-tabs__item--active")).to_have_text("Agent runs")
+    expect(page.locator(".md-sidebar--primary")).to_be_hidden()
+
+
+@pytest.mark.parametrize(("address", "is_noted"), [("runs/0123456789abcdef/", True), ("guide/gone/", False)])
+def test_the_404_page_speaks_of_runs_only_in_the_archive(hosts, open_page, address, is_noted):
+    page = open_page(f"{hosts}plain/site/")
+    not_found = page.request.get(f"{hosts}plain/site/404.html").text()
+    page.route(f"**/{address}", lambda route: route.fulfill(body=not_found, content_type="text/html"))
+    page.goto(f"{hosts}plain/site/{address}")
+    expect(page.get_by_text("takes a few minutes to publish")).to_be_visible(visible=is_noted)
 
 
 @pytest.mark.parametrize("use_directory_urls", [True, False])

@@ -1,54 +1,13 @@
 """Real servers on loopback: live changes, and the import endpoint."""
 
-import socket
-import subprocess
-import sys
-import time
-from contextlib import contextmanager
 from http.client import HTTPConnection
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
+from tests.servers import eventually, expect_landing, server
 from tests.sessions import Session
 from tests.sites import contents
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-
-
-def expect_landing(page, session):
-    # Live reload can abort the first attempt to leave, which `wait_for_url` would take for a failure.
-    expect(page.locator(".as-run h1")).to_contain_text(session.rows[0]["message"]["content"], timeout=60_000)
-    page.wait_for_load_state()
-    assert page.url.endswith(f"/runs/{session.id}/index.html")
-
-
-@contextmanager
-def server(folder, *arguments, base=""):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    process = subprocess.Popen([sys.executable, "-m", *(a.format(port=port) for a in arguments)], cwd=folder)
-    origin = f"http://127.0.0.1:{port}"
-
-    def is_up():
-        assert process.poll() is None
-        with socket.socket() as client:
-            return client.connect_ex(("127.0.0.1", port)) == 0
-
-    try:
-        eventually(is_up)
-        headers = {"Origin": origin, "X-AgentScope-Import": "1"}
-        with httpx.Client(base_url=f"{origin}/{base}", headers=headers, timeout=90, trust_env=False) as client:
-            yield client
-    finally:
-        process.terminate()
-        process.wait()
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +17,7 @@ def project(tmp_path_factory):
     (root / "docs/index.md").write_text("# Handbook\n")
     (root / "mkdocs.yml").write_text(
         "site_name: Shop\nsite_url: https://shop.invalid/hand/\n"
-        "theme: {name: material, font: false}\nplugins: [agentscope]\n"
+        "theme: {name: material, font: false}\nplugins: [{agentscope: {exclude: ['*.draft.jsonl', 'traces/old-*']}}]\n"
     )
     with server(root, "mkdocs", "serve", "-a", "127.0.0.1:{port}", base="hand/") as client:
         yield root, client
@@ -112,6 +71,61 @@ def test_a_bad_import_gets_its_cause_and_is_not_kept(project):
     assert not list(root.rglob("wide*"))
 
 
+@pytest.mark.parametrize("name", ["a.draft.jsonl", "old-1.jsonl"])
+def test_an_import_that_exclude_matches_gets_that_cause(project, tmp_path, open_page, name):
+    root, client = project
+    page = open_page(f"{client.base_url}runs/")
+    page.locator("input[type=file]").set_input_files(Session("Excluded").say("ok").write(tmp_path, name))
+    expect(page.locator(".as-import .is-failed")).to_contain_text(f"{name}: the `exclude` setting matches it")
+    assert not list(root.rglob(name))
+    page.faults[:] = [fault for fault in page.faults if "422" not in fault]
+
+
+def delegating_session(title, folder):
+    """Its file, a sub-agent's, that one's notes, and a warm-up's."""
+    parent = Session(title).call("Task", {"prompt": "Look around"}, "Done").say("Finished")
+    files = []
+    for agent, child in {"a1": Session("Look around").shell("echo from-the-child"), "a2": Session("Warmup")}.items():
+        for row in child.rows:
+            row |= {"sessionId": parent.id, "isSidechain": True, "agentId": agent}
+        files.append(child.write(folder / parent.id / "subagents", f"agent-{agent}.jsonl"))
+    notes = files[0].with_suffix(".meta.json")
+    notes.write_text('{"agentType": "Explore"}')
+    return parent, [*files, notes, parent.write(folder, f"{parent.id}.jsonl")]
+
+
+def choose(page, files):
+    page.locator("input[type=file]").set_input_files(files)
+
+
+def drop_with_folder(page, files):
+    """A script cannot make a drop that holds a folder, so the browser is asked to."""
+    data = {"items": [], "files": [str(files[-1].with_suffix("")), str(files[-1])], "dragOperationsMask": 1}
+    browser = page.context.new_cdp_session(page)
+    for event in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": event, "x": 700, "y": 400, "data": data})
+
+
+@pytest.mark.parametrize("give", [choose, drop_with_folder])
+def test_a_session_with_its_sub_agents_files_is_one_run(project, tmp_path, open_page, give):
+    root, client = project
+    parent, files = delegating_session(f"Delegate by {give.__name__}", tmp_path)
+    page = open_page(f"{client.base_url}runs/")
+    give(page, files)
+    expect_landing(page, parent)
+    expect(page.locator(".as-import p")).to_have_text([f"Imported this run. Saved in {root / 'traces'}"])
+    assert "from-the-child" in page.locator(".steps").text_content()
+    assert "Look around" not in client.get("runs/").text
+
+
+def test_a_missing_page_gets_a_true_cause(project):
+    _, client = project
+    of_the_site, of_a_run = client.get("nowhere/"), client.get("runs/0123456789abcdef/")
+    assert (of_the_site.status_code, of_a_run.status_code) == (404, 404)
+    assert "None of the traces being served holds this run" in of_a_run.text
+    assert "few minutes" not in of_the_site.text + of_a_run.text
+
+
 @pytest.mark.parametrize(
     "headers",
     [
@@ -151,3 +165,35 @@ def test_serve_needs_no_configuration_and_writes_nothing_into_what_it_reads(tmp_
     Session("Beside").say("ok").write(tmp_path / "more")
     with server(tmp_path / "more", "agentscope_site", "serve", ".", "../.claude/projects", "-p", "{port}") as client:
         assert all(title in client.get("").text for title in ("Mine", "Beside", "Imported"))
+
+
+def test_without_live_reload_the_archive_is_still_served(tmp_path):
+    session = Session("Written out").say("ok")
+    session.write(tmp_path / "traces")
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "mkdocs.yml").write_text("site_name: Shop\ntheme: {name: material}\nplugins: [agentscope]\n")
+    with server(tmp_path, "mkdocs", "serve", "--no-livereload", "-a", "127.0.0.1:{port}") as client:
+        assert "Written out" in client.get(f"runs/{session.id}/").text
+
+
+def test_a_changed_setting_holds_for_pages_that_were_already_served(tmp_path):
+    session = Session("Steady").say("Project Marmalade")
+    session.write(tmp_path / "traces")
+    (tmp_path / "docs").mkdir()
+    config = "site_name: Shop\ntheme: {name: material}\nplugins: [{agentscope: {redact: {patterns: [%s]}}}]\n"
+    (tmp_path / "mkdocs.yml").write_text(config % "")
+    with server(tmp_path, "mkdocs", "serve", "-a", "127.0.0.1:{port}") as client:
+        assert "Marmalade" in client.get(f"runs/{session.id}/").text
+        (tmp_path / "mkdocs.yml").write_text(config % "Marmalade")
+        eventually(lambda: "Marmalade" not in client.get(f"runs/{session.id}/").text)
+        assert "Steady" in client.get(f"runs/{session.id}/").text
+
+
+def test_serve_works_in_a_home_folder_that_cannot_be_written(tmp_path, monkeypatch):
+    trace = Session("Mine").say("ok").write(tmp_path / "traces")
+    for variable in ("XDG_CACHE_HOME", "XDG_DATA_HOME"):
+        monkeypatch.setenv(variable, str(trace / "home"))
+    with server(tmp_path, "agentscope_site", "serve", "traces", "--port", "{port}") as client:
+        assert "Mine" in client.get("").text
+        refusal = upload(client, "a.jsonl", trace.read_bytes()).json()["error"]
+        assert refusal.startswith(f"Nothing could be saved in {trace}/home/")

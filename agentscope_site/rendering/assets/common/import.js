@@ -1,16 +1,20 @@
 // Drop trace files on a served page, or choose them, and land on the run.
-// Live reload may replace the page at any moment, so an import's progress is kept in sessionStorage.
+// An import ends on another page than it began on, so its progress is kept in sessionStorage.
 (() => {
   "use strict";
   const { el } = AgentScope;
   const KEY = "agentscope-import";
   const POLL_MS = 300;
   const PATIENCE_MS = 10 * 60 * 1000;
+  const MOST_FILES = 300; // their names must fit one address
+  const TOO_MANY = `One import takes up to ${MOST_FILES} files. Copy them into the traces folder instead.`;
   const meta = document.querySelector('meta[name="agentscope-import"]');
-  // With instant navigation this runs again in the same window.
+  const served = document.getElementById("as-live");
+  // This runs again in the same window: for the same page after an update, and for another with instant navigation.
+  if (served && window.agentscopeImport?.served === served) return;
   window.agentscopeImport?.abort();
   if (!meta) return;
-  const { signal } = (window.agentscopeImport = new AbortController());
+  const { signal } = (window.agentscopeImport = Object.assign(new AbortController(), { served }));
   const endpoint = new URL(meta.content, location);
   const notice = el("div", { class: "as as-import", role: "status", hidden: true });
   const target = el("div", { class: "as as-import-target", hidden: true }, "Drop trace files to import them");
@@ -48,15 +52,16 @@
     say(outcome, state.errors);
   }
 
-  async function send(file, batch) {
-    const address = new URL(`?name=${encodeURIComponent(file.name)}`, endpoint);
-    const answer = await fetch(address, { method: "POST", headers: { "X-AgentScope-Import": "1" }, body: file })
+  // In one request, since a session's sub-agents and other companions are files of their own.
+  async function send(files, batch) {
+    const query = new URLSearchParams(files.flatMap((file) => [["name", file.name], ["size", file.size]]));
+    const request = { method: "POST", headers: { "X-AgentScope-Import": "1" }, body: new Blob(files) };
+    const answer = await fetch(new URL(`?${query}`, endpoint), request)
       .then((response) => response.json())
-      .catch(() => ({ error: "It could not be sent. Check that it is a file, and that the server still runs." }));
-    batch.sending.splice(batch.sending.indexOf(file.name), 1);
-    if (answer.error)
-      batch.errors.push(answer.error.startsWith(file.name) ? answer.error : `${file.name}: ${answer.error}`);
-    else batch.runs.push(...answer.runs);
+      .catch(() => ({ error: "The files could not be sent. Check that the server still runs." }));
+    batch.sending = [];
+    batch.errors.push(...(answer.error?.split("\n") ?? answer.errors ?? []));
+    batch.runs.push(...(answer.runs ?? []));
     if (batch === state) save();
   }
 
@@ -65,6 +70,7 @@
       .then((response) => response.json())
       .catch(() => ({}));
     batch.folder = answer.folder;
+    batch.failure = answer.error;
     return answer.ready;
   }
 
@@ -74,6 +80,7 @@
     say("Building the run’s page…", batch.errors);
     while (!(await isReady(run, batch))) {
       if (signal.aborted || batch !== state) return;
+      if (batch.failure) return finish(batch.failure);
       if (Date.now() > batch.until)
         return finish("The file is stored, but its page was not built. The server’s log says why.");
       await new Promise((resume) => setTimeout(resume, POLL_MS));
@@ -86,6 +93,7 @@
 
   async function importFiles(files) {
     if (!files.length) return;
+    if (files.length > MOST_FILES) return say("", [TOO_MANY]);
     const batch = (state = {
       sending: files.map((file) => file.name),
       runs: [],
@@ -94,7 +102,7 @@
     });
     save();
     say(`Importing ${files.length === 1 ? files[0].name : `${files.length} files`}…`);
-    await Promise.all(files.map((file) => send(file, batch)));
+    await send(files, batch);
     if (batch === state) await land(batch);
   }
 
@@ -123,7 +131,7 @@
   onFileDrag("dragleave", (event) => (target.hidden = !event.relatedTarget));
   onFileDrag("drop", (event) => {
     target.hidden = true;
-    importFiles([...event.dataTransfer.files]);
+    AgentScope.droppedFiles(event.dataTransfer).then(importFiles);
   });
 
   const chooser = el("input", { type: "file", multiple: true, hidden: true });
