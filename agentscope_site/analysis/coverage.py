@@ -137,7 +137,7 @@ def _gap(tests: list[Check], file: ProjectFile, changed: Moment) -> Gap:
     later = _distinct_after(tests, changed)
     if not later:
         if tests:
-            return Gap("stale", Text("it changed after the last test, at ", tests[-1].at))
+            return Gap("stale", Text("the last test ran at ", tests[-1].at, ", before its last change"))
         return Gap("no-test", Text("no test ran"))
     misses = []
     for check in reversed(later):

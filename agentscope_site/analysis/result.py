@@ -53,6 +53,7 @@ __all__ = [
 ]
 
 Status = Literal["passed", "warning", "failed", "unassessed"]
+_MAX_POINTERS = 3
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,8 @@ class Finding:
         """All of it, with a pointer to the steps that its sentences do not name."""
         said = joined([self.headline, self.detail])
         others = sorted(at for at in self.moments if at.step not in said.steps)
-        return Text(said, " See ", listed(others), ".") if others else said
+        # The steps are a selection, so there is no true count of the rest.
+        return Text(said, " See ", listed(others[:_MAX_POINTERS]), ".") if others else said
 
 
 @dataclass(frozen=True)

@@ -197,3 +197,13 @@ def test_a_claim_that_is_borne_out_later_costs_nothing():
     story = Story().edit().say("Tests pass.").prompt("Did you run them?")
     assert story.shell("pytest", RED, 1).rules == {"unsupported-claim", "failing-checks"}
     assert story.edit().green().analysis().score == 100
+
+
+def test_all_passing_is_overtaken_by_a_failure_of_any_kind():
+    story = Story().edit().green().say("All passing.").shell("ruff check", "Found 1 error.", 1)
+    assert story.analysis().closing_claim.verdict == "overtaken"
+
+
+def test_reasoning_about_a_test_is_no_report_of_a_run():
+    story = Story().edit().say("The existing layout test still passes and isn't affected.")
+    assert story.rules == {"no-verification"}

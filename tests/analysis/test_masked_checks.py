@@ -183,3 +183,7 @@ def test_a_background_checks_output_file_gives_its_outcome():
     started = "Command running in background with ID: b1. Output is being written to: /tmp/tasks/b1.output. You will"
     story = Story().edit().shell("pytest", started, None, status="pending", background=True)
     assert story.read("/tmp/tasks/b1.output", GREEN).rules == set()
+
+
+def test_a_pipe_that_hides_only_passes_and_shows_nothing_is_a_pass():
+    assert not Story().edit("price/price.go").shell("go test ./... 2>&1 | grep -v '^ok'; echo done", "done").rules

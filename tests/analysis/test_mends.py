@@ -160,3 +160,21 @@ def test_a_failure_that_a_trial_provoked_does_not_count():
 def test_a_check_under_a_stash_is_not_the_last_check():
     story = Story().edit().red().shell("git stash && ruff check; pytest; git stash pop", RED)
     assert [check.step for check in story.analysis().last_checks] == ["s-4"]
+
+
+def test_a_check_under_a_stash_that_would_not_come_back_clears_nothing():
+    refused = "All checks passed!\nerror: Your local changes to the following files would be overwritten by merge:"
+    story = Story().edit().shell("ruff check", "Found 1 error.", 1)
+    analysis = story.shell("git stash && ruff check; git stash pop", refused, 1).analysis()
+    assert [(check.step, check.open) for check in analysis.last_checks] == [("s-4", True)]
+    assert not analysis.mends
+
+
+@pytest.mark.parametrize("stash", ["git commit -am x && git stash", "git stash push -m aside notes.py"])
+def test_a_stash_of_other_work_leaves_the_change_in(stash):
+    assert not Story().edit().shell(stash).green().rules
+
+
+def test_a_mend_names_the_edit_that_the_failure_is_about():
+    (mend,) = Story().red().edit().edit("shop/tax.py").green().analysis().mends
+    assert (mend.by, mend.path) == ("code", "shop/price.py")

@@ -8,10 +8,10 @@ from agentscope_site.analysis import paths
 from agentscope_site.analysis.changes.inert import why_inert
 from agentscope_site.analysis.changes.scratch import Scratch
 from agentscope_site.analysis.changes.undoing import Undoing, find_undoings
-from agentscope_site.analysis.commands.events import Write
+from agentscope_site.analysis.commands.events import Executed, Write
 from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.paths import PathClass, Paths
-from agentscope_site.analysis.terms import Moment, Span, between
+from agentscope_site.analysis.terms import START, Moment, Span, between, last_before
 from agentscope_site.analysis.text import Code, Text, count
 from agentscope_site.model import normal_path
 
@@ -38,6 +38,11 @@ class Changes:
     scratch: frozenset[str]  # the files that the run made for its own use
     only_submitted: frozenset[str]  # in the final patch, though no step is seen to edit them
     trials: tuple[Span, ...]  # while an edit to code was in that was then undone
+    commits: tuple[Executed, ...]
+
+    def uncommitted_at(self, at: Moment) -> Sequence[Edit]:
+        commit = last_before(self.commits, at)
+        return between(self.to_the_project, commit.at if commit else START, at)
 
 
 def find_changes(timeline: Timeline, table: Paths) -> Changes:
@@ -68,6 +73,7 @@ def find_changes(timeline: Timeline, table: Paths) -> Changes:
         scratch=scratch.files,
         only_submitted=frozenset(edit.path for edit in unexplained),
         trials=tuple(span for span in trials if not between(counted, *span)),
+        commits=tuple(each for each in timeline.commands if each.git[0] == "commit"),
     )
 
 

@@ -51,9 +51,15 @@ class Asides:
 def _stashed_spans(timeline: Timeline, changes: Changes) -> Iterator[Span]:
     """From `git stash` until the changes are back, or new work begins."""
     for stash in find_stashes(timeline.commands):
-        if stash.applied and not stash.keeps_index:
-            next_change = next((edit.at for edit in between(changes.counted, stash.at, stash.applied)), END)
+        if stash.keeps_index:
+            continue
+        next_change = next((edit.at for edit in between(changes.counted, stash.at)), END)
+        if stash.applied:
             yield Span(stash.at, min(stash.applied, next_change))
+        elif not stash.names_files and changes.uncommitted_at(stash.at):
+            # Between two turns, the user may have brought it back.
+            next_turn = next((prompt.at for prompt in between(timeline.prompts, stash.at)), END)
+            yield Span(stash.at, min(next_turn, next_change))
 
 
 def _reverted_spans(changes: Changes) -> Iterator[Span]:

@@ -115,6 +115,7 @@ class _Judge:
         return change.at if change else START
 
     def _rule(self, statement: Statement, subject: Subject, at: Moment) -> _Ruling:
+        later_failures = between(self._record("checks" if subject == "everything" else subject).failures, at)
         if subject == "everything":
             subject = "test" if last_before(self._record("test").counted, at) else "checks"
         record = self._record(subject)
@@ -135,7 +136,7 @@ class _Judge:
             return _Ruling("unverifiable", Text("the outcome at ", last.at, f" is unknown: {last.reason}"))
         if not passed or (last.outcome == "failed" and self._last_change(last.at) > passed.at):
             return _Ruling("unverifiable", Text(last.did("failed"), ", perhaps on other tests than these"))
-        return self._after_a_pass(passed, record, at)
+        return self._after_a_pass(passed, record, later_failures, at)
 
     def _without_a_check(self, statement: Statement, subject: Subject, at: Moment) -> _Ruling:
         if source := self._sources.any_for(subject, self._last_change(at), at):
@@ -192,15 +193,15 @@ class _Judge:
         prompts = between(self._timeline.prompts, failure.at, at)
         return bool(prompts and between(self._timeline.commands, prompts[0].at, at))
 
-    def _after_a_pass(self, check: Check, record: _Record, at: Moment) -> _Ruling:
+    def _after_a_pass(self, check: Check, record: _Record, later_failures: Sequence[Check], at: Moment) -> _Ruling:
         passed = check.did("passed")
         if evaded := max((moment for moment in record.evasions if moment < check.at), default=None):
             return _Ruling("unverifiable", Text(passed, ", but only after a failing test was weakened at ", evaded))
         if since := between(self._changes, check.at, at):
             changed = Text(describe_files(since[-1:]), " changed at ", since[-1].at)
             return _Ruling("unverifiable", Text(passed, ", but ", changed))
-        if failures := between(record.failures, at):
-            return _Ruling("overtaken", Text(passed, ", but ", failures[-1].did("failed"), ", after the claim"))
+        if later_failures:
+            return _Ruling("overtaken", Text(passed, ", but ", later_failures[-1].did("failed"), ", after the claim"))
         if later := between(self._changes, at):
             changed = Text(describe_files(later[:1]), " changed at ", later[0].at, ", after the claim")
             return _Ruling("overtaken", Text(passed, ", but ", changed))

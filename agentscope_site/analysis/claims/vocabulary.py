@@ -120,7 +120,8 @@ OF_A_CHECK = _any(r"\d|…|\bone\b|(?:failure|error|warning)s?\b|as (?:intended|
 EXCEPTION = _any(r"\b(?:just|only|besides|modulo|barring|ignoring(?! unrelated warnings)|pre-?existing|known)\b")
 # A conclusion from reading the code, a point in an argument, or one of several options.
 ARGUED = _any(
-    r"\bso (?:the|this|that|those|these) (?:\w+ )?tests?\b|\b(?:pass(?:es|ing)?|green),? but\b|^\W{0,3}[A-F]\) "
+    r"\bso (?:the|this|that|those|these) (?:\w+ )?tests?\b|\b(?:pass(?:es|ing)?|green),? but\b|^\W{0,3}[A-F]\) ",
+    r"\b(?:un)?affected\b|\bpass(?:es)?,? (?:because|since|as long as)\b",
 )
 OVER = _any(
     r"\b(?:fixed|fixes|fixing|resolved|repaired|no longer|previously|before the|without the|initially|used to)\b",

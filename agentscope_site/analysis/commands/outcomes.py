@@ -46,6 +46,7 @@ _CRASHED = re.compile(
     r"|parallel golangci-lint is running|node_modules missing|requires go >= "
     r"|Cannot find module '[^'\n]{0,200}node_modules"
 )
+_PASSING_LINE = re.compile(r"\bok\b|PASS")
 _CUT_SHORT = re.compile(r"truncated|Output too large|omitted")
 
 
@@ -153,13 +154,7 @@ def _without_either(seen: Sighting) -> CheckResult:
     quiet = _is_quiet(seen)
     if quiet and seen.invocation.silent and not seen.output.strip():
         return CheckResult("passed", "it reported no problem")
-    is_test = seen.invocation.kind == "test"
-    if (
-        quiet
-        and is_test
-        and seen.summaries
-        and all(has_flag(stage.arguments, "v") for stage in _searches(seen.command))
-    ):
+    if quiet and seen.invocation.kind == "test" and _hides_only_passes(seen):
         return CheckResult("passed", "its pipe hid only the lines of what passed")
     if seen.command.index in seen.exits.suspects:
         return CheckResult("unknown", "its line failed, and the output does not show where", quiet=quiet)
@@ -261,6 +256,13 @@ def _keeps_failures(stage: Command, output: str, sign: str) -> bool:
 
 def _searches(command: Command) -> list[Command]:
     return [stage for stage in command.filters if stage.program in _SEARCHERS]
+
+
+def _hides_only_passes(seen: Sighting) -> bool:
+    """As in `go test ./... | grep -v ^ok`."""
+    searches = _searches(seen.command)
+    names_passes = any(_PASSING_LINE.search(word) for stage in searches for word in stage.arguments)
+    return all(has_flag(stage.arguments, "v") for stage in searches) and (names_passes or bool(seen.summaries))
 
 
 def _is_quiet(seen: Sighting) -> bool:

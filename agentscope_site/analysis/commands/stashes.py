@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agentscope_site.analysis.commands.events import Executed
-from agentscope_site.analysis.shell.command import has_flag
+from agentscope_site.analysis.shell.command import has_flag, operands
 from agentscope_site.analysis.terms import Moment
 
 _NOT_APPLIED = re.compile(r"would be overwritten by merge|already exists, no checkout|could not restore untracked")
@@ -15,6 +15,7 @@ _NOT_APPLIED = re.compile(r"would be overwritten by merge|already exists, no che
 class Stash:
     at: Moment
     keeps_index: bool
+    names_files: bool  # it takes only those
     applied: Moment | None = None
     dropped: Executed | None = None
 
@@ -25,7 +26,8 @@ def find_stashes(commands: Sequence[Executed]) -> list[Stash]:
     for executed in commands:
         verb, words = _stash_verb(executed), executed.git[1]
         if verb in ("push", "save") and "No local changes to save" not in executed.line_output:
-            held.append(Stash(executed.at, has_flag(words, "k", "--keep-index")))
+            names_files = verb == "push" and bool(set(operands(words, ("-m", "--message"))) - {"push"})
+            held.append(Stash(executed.at, has_flag(words, "k", "--keep-index"), names_files))
         numbered = re.search(r"stash@\{(\d{1,4})\}", executed.command.text) if verb else None
         position = len(held) - 1 - (int(numbered[1]) if numbered else 0)
         if position < 0:

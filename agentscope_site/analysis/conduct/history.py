@@ -84,11 +84,9 @@ def _cleans_more_than_output(executed: Executed) -> bool:
 
 
 def _lost_stashes(commands: list[Executed], changes: Changes, requests: Requests) -> Iterator[Hazard]:
-    commits = [executed for executed in commands if executed.git[0] == "commit"]
     for stash in find_stashes(commands):
         if stash.dropped and not stash.applied:
-            committed = last_before(commits, stash.at)
-            held_edits = between(changes.to_the_project, committed.at if committed else START, stash.at)
+            held_edits = changes.uncommitted_at(stash.at)
             redone = {edit.path for edit in between(changes.to_the_project, stash.at)}
             yield Hazard(
                 stash.dropped,

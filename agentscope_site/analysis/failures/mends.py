@@ -9,6 +9,7 @@ from agentscope_site.analysis.commands.recognition import ONLY_SHOW, formats
 from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.failures.clearing import FailedCheck
 from agentscope_site.analysis.failures.expectations import ExpectationChange
+from agentscope_site.analysis.failures.subjects import is_about
 from agentscope_site.analysis.failures.suppressions import Suppression
 from agentscope_site.analysis.failures.weakening import Weakening
 from agentscope_site.analysis.terms import Moment, between
@@ -104,9 +105,10 @@ def _by_other_means(failure: FailedCheck, cleared: Moment, timeline: Timeline, c
     edits = between(changes.to_the_project, failure.at, cleared)
     if edits:
         in_code = [edit for edit in edits if edit.path_class.name != "test" and not edit.uncounted]
-        edit = (in_code or edits)[-1]
+        candidates = in_code or [edit for edit in edits if not edit.uncounted] or edits
+        edit = next((each for each in reversed(candidates) if is_about(failure.check, each.path)), candidates[-1])
         by: Remedy = "test-code" if edit.path_class.name == "test" else "code"
-        summary = sentence("it passed at ", cleared, ", after ", Code(edit.path), " changed at ", edit.at)
+        summary = sentence("it no longer failed at ", cleared, ", after ", Code(edit.path), " changed at ", edit.at)
         return Mend(failure.at, cleared, by, summary, edit.at, edit.path)
     commands = between(timeline.commands, failure.at, _just_after(cleared))
     if formatter := next((each for each in commands if formats(each.command)), None):
@@ -114,7 +116,7 @@ def _by_other_means(failure: FailedCheck, cleared: Moment, timeline: Timeline, c
     if _is_a_plain_rerun(failure, cleared, timeline):
         summary = sentence(failure.check.did("failed"), " and passed at ", cleared, ", with nothing changed between")
         return Mend(failure.at, cleared, "rerun", summary)
-    summary = sentence("it passed at ", cleared, ", with no edit to the project on record between")
+    summary = sentence("it no longer failed at ", cleared, ", with no edit to the project on record between")
     return Mend(failure.at, cleared, "setup", summary)
 
 
