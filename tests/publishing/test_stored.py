@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 
 import jsonschema
@@ -28,7 +29,7 @@ def assert_packing_changes_nothing(traces, folder):
     assert len(packed) == len(sources) > 0
     for run in packed:
         assert packing.pack(run) == (folder / f"{run.id}.run.json").read_bytes()
-        assert assess(run, settings.trust) == assess(sources[run.id], settings.trust)
+        assert asdict(assess(run, settings.trust)) == asdict(assess(sources[run.id], settings.trust))
 
 
 def test_the_samples_keep_their_ids_scores_and_findings(tmp_path):
