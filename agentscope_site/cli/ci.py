@@ -1,13 +1,10 @@
 """`ci`: the steps of the workflows that `init` writes, and of the action."""
 
 import json
-import tempfile
 from pathlib import Path
 
 import click
 
-from agentscope_site.archive.runs import collect_runs
-from agentscope_site.cli import summarize
 from agentscope_site.cli.common import Project, report_problems, with_settings
 from agentscope_site.cli.publishing_options import (
     PublishingCommand,
@@ -20,13 +17,14 @@ from agentscope_site.cli.publishing_options import (
     status_option,
     with_destination,
 )
-from agentscope_site.publishing import actions, comments, deploying, exposure, store, uploading
+from agentscope_site.publishing import actions, deploying, exposure, scaffold, uploading
+from agentscope_site.publishing.coverage import trace_folders
 from agentscope_site.publishing.destination import Destination
 from agentscope_site.publishing.errors import PublishingError
+from agentscope_site.publishing.gate import Gate
 from agentscope_site.publishing.host import Host
 from agentscope_site.publishing.ingest import Ingest
 from agentscope_site.publishing.site import Site
-from agentscope_site.rendering.report_comment import comment_text
 from agentscope_site.rendering.wording import count
 
 
@@ -93,36 +91,38 @@ def ingest(workflows: tuple[str, ...], public_traces: bool, destination: Destina
 
 
 @command.command()
-@click.option("--pr", type=click.IntRange(min=1), required=True, help="The pull request.")
+@click.option("--pr", type=click.IntRange(min=1), help="The pull request.")
+@click.option("--open", "all_open", is_flag=True, help="Every open pull request.")
 @status_option
 @site_artifact_option
 @public_site_option
+@public_traces_option
 @with_destination
 @with_settings
 def comment(
-    pr: int, status: bool, site_artifact: bool, public_site: bool, destination: Destination, project: Project
+    pr: int | None,
+    all_open: bool,
+    status: bool,
+    public_traces: bool,
+    destination: Destination,
+    project: Project,
+    **site_flags: bool,
 ) -> None:
-    """Bring a pull request's comment up to date with the archive."""
-    with destination.open() as branch, tempfile.TemporaryDirectory() as folder:
-        if all(number != pr for number, _ in store.links(branch)):
-            note(f"The archive links no run to pull request {pr}.")
-            return
-        store.export_pull(branch, pr, Path(folder))
-        runs = collect_runs([Path(folder)], project.settings.model_copy(update={"exclude": ()}))
-    report_problems(runs.problems)
-    site_url = None if site_artifact else project.site_url
-    if site_url and (
-        cause := _site(project, site_artifact=False, public_site=public_site).refusal(Host.of_job(), destination)
-    ):
-        note(f"Warning: the comment has no links, because {cause}")
-        site_url = None
-    settings = project.settings
-    if not public_site and exposure.comment_exposes_runs(Host.of_job(), destination):
-        settings = settings.model_copy(update={"content": "summary"})
-    reports = comments.reports_of(runs, settings, site_url)
-    coverage = summarize.pull_coverage(pr, reports, project)
-    markdown = comment_text(reports, coverage, unread=len(runs.problems))
-    summarize.post(pr, comments.MARKER, markdown, reports if status else [], coverage)
+    """Review a pull request's head against the archive, store the review, and bring the comment up to date."""
+    if bool(pr) == all_open:
+        raise click.UsageError("Give either --pr or --open.")
+    host, root = Host.of_job(), repository_root()
+    site_flags["site_artifact"] |= scaffold.workflow_env(root).get("AGENTSCOPE_SITE_ARTIFACT") is True
+    site, folders = _site(project, **site_flags), trace_folders(project.settings, root)
+    with destination.open() as branch:
+        gate = Gate(host, destination, branch, site, folders, sets_status=status, public_traces=public_traces)
+        try:
+            gate.review_each([pr] if pr else [pull.number for pull in host.open_pulls()])
+        finally:
+            for message in gate.notes:
+                note(message)
+    if gate.failures:
+        raise PublishingError("\n".join(gate.failures))
 
 
 def _site(project: Project, *, site_artifact: bool, public_site: bool) -> Site:

@@ -18,7 +18,6 @@ from agentscope_site.publishing.comments import run_link
 from agentscope_site.publishing.destination import Destination
 from agentscope_site.publishing.errors import PublishingError
 from agentscope_site.publishing.exposure import require_private_archive
-from agentscope_site.publishing.git import ask_git
 from agentscope_site.publishing.packing import unpack
 from agentscope_site.publishing.sending import preview_runs, send_runs
 from agentscope_site.rendering.wording import count, printable
@@ -51,8 +50,7 @@ def command(
         sent = preview_runs(runs, destination, settings, pr)
         _show(sent.plan, destination)
     else:
-        branches = (ask_git("branch", "--show-current") or "").split()
-        sent = send_runs(runs, destination, settings, pr=pr, branches=branches, public_traces=public_traces)
+        sent = send_runs(runs, destination, settings, pr=pr, public_traces=public_traces)
         _report(sent.plan, project)
         report_requests(sent.requests)
     report_problems(sent.problems)

@@ -22,4 +22,4 @@ def command(names: tuple[str, ...], destination: Destination) -> None:
     for run_id in run_ids:
         note(f"{run_id}: removed")
     note("Git history still holds what was removed, so rotate any secret in it. Delete any committed copy too.")
-    report_requests(request_workflows(destination.host, pulls))
+    report_requests(request_workflows(destination.host, lambda _: pulls))

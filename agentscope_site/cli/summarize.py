@@ -10,6 +10,7 @@ from agentscope_site.cli.publishing_options import PublishingCommand, note, read
 from agentscope_site.publishing import actions, comments, coverage
 from agentscope_site.publishing.errors import GitHubError, PublishingError
 from agentscope_site.publishing.host import Host, job_token, own_job_url
+from agentscope_site.publishing.links import Links
 from agentscope_site.rendering.report import Report
 from agentscope_site.rendering.report_comment import Coverage, comment_text
 
@@ -49,17 +50,26 @@ def command(
     runs = read_runs([*inputs, *more], project.settings)
     reports = comments.reports_of(runs, project.settings, project.site_url)
     pr = pr or actions.pull_request()
-    covered = pull_coverage(pr, reports, project)
-    markdown = comment_text(reports, covered, compact=compact, ci_url=own_job_url(), unread=len(runs.problems))
+    covered = _coverage(pr, reports, project)
+
+    def text(links: Links) -> str:
+        linked = comments.relinked(reports, links)
+        return comment_text(linked, covered, compact=compact, ci_url=own_job_url(), unread=len(runs.problems))
+
+    links = Links(project.settings, project.site_url)
     if dry_run:
-        click.echo(markdown)
+        click.echo(text(links))
     else:
-        post(pr, marker, markdown, reports if status else [], covered)
+        actions.write_summary(text(links))
+        host, notes = Host.of_job(), list[str]()
+        _post(host, pr, marker, text(links.for_comment(host, notes)), reports if status else [], covered)
+        for message in notes:
+            note(message)
     if runs.problems:
         raise SystemExit(1)
 
 
-def pull_coverage(pr: int | None, reports: Sequence[Report], project: Project) -> Coverage | None:
+def _coverage(pr: int | None, reports: Sequence[Report], project: Project) -> Coverage | None:
     if not (pr and reports and job_token() and actions.repository()):
         return None
     folders = coverage.trace_folders(project.settings, repository_root())
@@ -71,14 +81,14 @@ def pull_coverage(pr: int | None, reports: Sequence[Report], project: Project) -
         return None
 
 
-def post(pr: int | None, marker: str, markdown: str, rated: Sequence[Report], covered: Coverage | None) -> None:
-    """The job summary, the comment, and a commit status if any runs are `rated`."""
-    actions.write_summary(markdown)
-    host = Host.of_job()
+def _post(
+    host: Host, pr: int | None, marker: str, markdown: str, rated: Sequence[Report], covered: Coverage | None
+) -> None:
+    """The comment, and a commit status if any runs are `rated`."""
     if pr is None:
         raise PublishingError("no pull request was found in GITHUB_EVENT_PATH or GITHUB_REF: pass --pr or --dry-run")
     try:
-        click.echo(f"{comments.keep_comment(host, pr, marker, markdown)} AgentScope summary comment on PR #{pr}.")
+        click.echo(comments.post(host, pr, marker, markdown))
         if rated:
             comments.set_status(host, pr, rated, covered)
     except GitHubError as error:

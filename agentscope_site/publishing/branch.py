@@ -1,6 +1,7 @@
-"""A branch of a remote, read and appended to from a temporary repository, so that the user's is never touched."""
+"""A branch of a remote, read and appended to without a work tree."""
 
 import hashlib
+import io
 import math
 import os
 import random
@@ -8,10 +9,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from agentscope_site.publishing.errors import PublishingError
-from agentscope_site.publishing.git import GitError, Remote, ask_git, git, transfer
+from agentscope_site.publishing.git import GitError, Remote, ask_git
+from agentscope_site.publishing.scratch import Scratch, open_scratch
 
 DEFAULT_BRANCH = "agentscope-traces"
 MOST_ATTEMPTS = 30
@@ -20,38 +21,23 @@ MARK = "AGENTSCOPE.md"
 _MARK_TEXT = b"This branch is an archive of agent runs. `agentscope-site publish` appends to it. Do not merge it.\n"
 _LOST_A_RACE = ("fetch first", "non-fast-forward", "failed to update ref", "cannot lock ref")
 _TIP, _NEXT = "refs/archive/tip", "refs/archive/next"
-# These point git at the caller's repository, as they do inside a hook.
-_REPOSITORY_VARIABLES = ("GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
+_NO_FILES = "--filter=blob:none"
+_READ_AT_ONCE = 20
+
+Changes = Mapping[str, bytes | None]  # each file's new content, or None to delete it
 
 
 class Branch:
-    def __init__(self, remote: Remote, name: str, folder: Path, token: str | None, deadline: float) -> None:
-        self.remote, self.name, self._deadline = remote, name, deadline
+    def __init__(self, scratch: Scratch, name: str) -> None:
+        self.name, self._scratch, self._git = name, scratch, scratch.git
         self.tip: str | None = None
         self.paths: dict[str, str] = {}  # each file's object id
         self._downloaded: set[str] = set()
-        config = [*remote.git_config(token), ("user.useConfigOnly", "true"), ("core.symlinks", "false")]
-        config += [("gc.auto", "0"), ("maintenance.auto", "false"), ("fetch.unpackLimit", "1")]
-        # Otherwise the remote leaves out the files of a commit that we have without them.
-        config.append(("fetch.negotiationAlgorithm", "noop"))
-        self._env = {key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES}
-        self._env |= {"GIT_DIR": str(folder), "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-        self._env["GIT_CONFIG_COUNT"] = str(len(config))
-        for number, (key, value) in enumerate(config):
-            self._env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-        self._git("init", "--quiet", "--bare", "--template=")
-
-    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        return git(*arguments, stdin=stdin, env=self._env)
-
-    def _transfer(self, *arguments: str, stdin: bytes = b"") -> None:
-        transfer(*arguments, stdin=stdin, env=self._env, deadline=self._deadline)
 
     def fetch(self, *, whole: bool = False) -> None:
         """The newest commit alone. Unless `whole`, a file is downloaded only when it is read."""
-        options = ["--no-tags", "--depth=1", *([] if whole else ["--filter=blob:none"])]
         try:
-            self._transfer("fetch", *options, "archive", f"+refs/heads/{self.name}:{_TIP}")
+            self._scratch.fetch([f"+refs/heads/{self.name}:{_TIP}"], "--depth=1", *([] if whole else [_NO_FILES]))
         except GitError as error:
             if "couldn't find remote ref" not in str(error):
                 raise
@@ -68,14 +54,25 @@ class Branch:
 
     def holds(self, path: str, content: bytes) -> bool:
         """Whether the file has this content, without downloading it."""
-        blob = b"blob %d\0%s" % (len(content), content)
-        return self.paths.get(path) == hashlib.sha1(blob, usedforsecurity=False).hexdigest()
+        return self.paths.get(path) == object_id(content)
 
     def read(self, path: str) -> bytes | None:
-        if path not in self.paths:
-            return None
-        self.download([path])
-        return self._git("cat-file", "blob", self.paths[path])
+        return dict(self.read_each([path])).get(path)
+
+    def read_each(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Those that exist, with their content."""
+        present = [path for path in paths if path in self.paths]
+        self.download(present)
+        for first in range(0, len(present), _READ_AT_ONCE):
+            some = present[first : first + _READ_AT_ONCE]
+            names = "\n".join(self.paths[path] for path in some).encode()
+            answer = io.BytesIO(self._git("cat-file", "--batch=%(objectsize)", stdin=names))
+            for path in some:
+                yield path, answer.read(int(answer.readline()))
+                answer.readline()
+
+    def under(self, folder: str) -> list[str]:
+        return [path for path in self.paths if path.startswith(f"{folder}/")]
 
     def download(self, paths: Iterable[str]) -> None:
         """Fetches files in one request, where git by itself would make one for each, with no time limit."""
@@ -84,8 +81,7 @@ class Branch:
             objects = self._git("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
             self._downloaded = set(objects.decode().split())
         if missing := wanted - self._downloaded:
-            options = ["--no-tags", "--no-write-fetch-head", "--filter=blob:none", "--stdin"]
-            self._transfer("fetch", *options, "archive", stdin="\n".join(missing).encode())
+            self._scratch.fetch(missing, _NO_FILES)
             self._downloaded |= missing
 
     def committed_at(self) -> int:
@@ -93,12 +89,12 @@ class Branch:
 
     def export(self, inside: str, folder: Path) -> None:
         """Writes the files of the branch's folder `inside` to `folder`."""
-        if any(path.startswith(f"{inside}/") for path in self.paths):
+        if self.under(inside):
             self._git("read-tree", f"{_TIP}:{inside}")
             self._git(f"--work-tree={folder}", "checkout-index", "--all", "--force")
 
-    def append(self, plan: Callable[[], Mapping[str, bytes]], message: str) -> None:
-        """Commits the files that `plan` gives, if any.
+    def append(self, plan: Callable[[], Changes], message: str) -> None:
+        """Commits the changes that `plan` gives, if any.
 
         The push is never forced. When another writer gets in first, `plan` is asked again on top of their commit.
         """
@@ -109,7 +105,7 @@ class Branch:
                 return
             base, commit = self.tip, self._commit(files, message)
             try:
-                self._transfer("push", "--no-thin", "archive", f"{commit}:refs/heads/{self.name}")
+                self._scratch.push(f"{commit}:refs/heads/{self.name}")
             except GitError as error:
                 time.sleep(random.uniform(0, min(0.2 * 2**attempt, 3)))
                 self.fetch()
@@ -127,7 +123,7 @@ class Branch:
                 return
         raise PublishingError(f"other writers got in first {MOST_ATTEMPTS} times, and nothing was stored: try again")
 
-    def _commit(self, files: Mapping[str, bytes], message: str) -> str:
+    def _commit(self, files: Changes, message: str) -> str:
         try:
             committer = self._git("var", "GIT_COMMITTER_IDENT").strip()
         except GitError:
@@ -136,9 +132,16 @@ class Branch:
         if self.tip:
             stream.append(f"from {self.tip}\n".encode())
         for path, content in (files if self.tip else {MARK: _MARK_TEXT, **files}).items():
-            stream += f"M 100644 inline {path}\n".encode(), _data(content)
+            if content is None:
+                stream.append(f"D {path}\n".encode())
+            else:
+                stream += f"M 100644 inline {path}\n".encode(), _data(content)
         self._git("fast-import", "--quiet", "--force", stdin=b"".join(stream))
         return self._git("rev-parse", _NEXT).decode().strip()
+
+
+def object_id(content: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%s" % (len(content), content), usedforsecurity=False).hexdigest()
 
 
 def _data(content: bytes) -> bytes:
@@ -152,7 +155,7 @@ def open_branch(
     """`deadline` is on the monotonic clock."""
     if not ask_git("check-ref-format", "--normalize", f"refs/heads/{name}"):
         raise PublishingError(f'"{name}" is not a valid branch name')
-    with TemporaryDirectory(prefix="agentscope-") as folder:
-        branch = Branch(remote, name, Path(folder), token, deadline)
+    with open_scratch(remote, token, deadline) as scratch:
+        branch = Branch(scratch, name)
         branch.fetch(whole=whole)
         yield branch

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from urllib.parse import quote
+from dataclasses import replace
 
 from agentscope_site.analysis.assess import assess
 from agentscope_site.model import Run
@@ -10,6 +10,7 @@ from agentscope_site.publishing import actions
 from agentscope_site.publishing.errors import GitHubError
 from agentscope_site.publishing.host import Host, web_url
 from agentscope_site.publishing.host_records import Comment, PullRequest
+from agentscope_site.publishing.links import Links
 from agentscope_site.readers.stored import REMOVED
 from agentscope_site.rendering.content import as_shown
 from agentscope_site.rendering.report import Report, unexplained_edits
@@ -24,7 +25,7 @@ _WORST_FIRST = ("failed", "warning", "passed", "unassessed")
 
 def run_link(run_id: str, settings: Settings, site_url: str | None) -> str:
     """The run's page, or "" where the site has no address."""
-    return quote(f"{site_url.rstrip('/')}/{settings.run_url(run_id)}", safe="/:%~") if site_url else ""
+    return Links(settings, site_url).run(run_id)
 
 
 def reports_of(runs: Iterable[Run], settings: Settings, site_url: str | None) -> list[Report]:
@@ -40,6 +41,10 @@ def reports_of(runs: Iterable[Run], settings: Settings, site_url: str | None) ->
     return reports[::-1]
 
 
+def relinked(reports: Iterable[Report], links: Links) -> list[Report]:
+    return [replace(report, url=links.run(report.run.id)) for report in reports]
+
+
 def _origin_links(run: Run) -> list[Markdown]:
     """A stored run's file can name any address, so only this repository's commits and CI runs become links."""
     ours = re.compile(re.escape(web_url(actions.repository() or "")) + r"/(commit|actions/runs)/[0-9a-f]+")
@@ -47,8 +52,12 @@ def _origin_links(run: Run) -> list[Markdown]:
     return [link(label, url) for label, url in addresses.items() if url and ours.fullmatch(url)]
 
 
-def keep_comment(host: Host, pr: int, marker: str, markdown: str) -> str:
+def post(host: Host, pr: int, marker: str, markdown: str) -> str:
     """Makes our comment say `markdown`, and tells what that took."""
+    return f"{_keep_comment(host, pr, marker, markdown)} AgentScope summary comment on PR #{pr}."
+
+
+def _keep_comment(host: Host, pr: int, marker: str, markdown: str) -> str:
     body = f"{marker}\n\n{markdown}"
     retries = 2
     while True:

@@ -9,6 +9,7 @@ from agentscope_site.publishing.host_records import PullFile, PullRequest
 from agentscope_site.rendering.report import Report
 from agentscope_site.rendering.report_comment import Coverage
 from agentscope_site.settings import Settings
+from agentscope_site.sources.places import is_plain
 
 
 def pull_coverage(
@@ -18,7 +19,7 @@ def pull_coverage(
     names = {
         file.filename: {file.filename, file.previous_filename or file.filename}
         for file in files
-        if not is_inside(file.filename, folders)
+        if not any(f"{file.filename}/".startswith(f"{folder}/") for folder in folders)
     }
     wanted = set().union(*names.values())
     touched: set[str] = set()
@@ -34,12 +35,8 @@ def pull_coverage(
 
 def trace_folders(settings: Settings, root: Path) -> list[str]:
     """Where the repository at `root` keeps committed traces, as git names them."""
-    paths = (path.resolve() for path in settings.traces)
+    paths = (path.resolve() for path in settings.traces if is_plain(path))
     return [path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)]
-
-
-def is_inside(path: str, folders: Sequence[str]) -> bool:
-    return any(f"{path}/".startswith(f"{folder}/") for folder in folders)
 
 
 def _in_repository(run: Run, changed: Sequence[str], wanted: Collection[str]) -> set[str]:

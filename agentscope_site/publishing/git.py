@@ -21,6 +21,7 @@ _CARRIED_OVER = r"^(https?\.|credential\.|ssh\.|protocol\.|safe\.|core\.(sshcomm
 _SCP_LIKE = re.compile(r"(?:[^/@:]+@)?([^/:]{2,}):(?!//)(.*)")
 _PROGRESS = re.compile(r"(remote: )?(\w+ing (objects|deltas): +\d|Delta compression|Total \d)")
 LONGEST_SILENCE_S = 30
+REMOTE_NAME = "archive"  # in a temporary repository
 
 
 class GitError(PublishingError):
@@ -145,4 +146,4 @@ class Remote:
             header = "Authorization: Basic " + base64.b64encode(f"x-access-token:{token}".encode()).decode()
             key = f"http.{self.url}.extraheader"
             config += [(key, ""), (key, header)]  # the empty value drops a header that a checkout left
-        return [*config, ("remote.archive.url", self.url)]
+        return [*config, (f"remote.{REMOTE_NAME}.url", self.url)]

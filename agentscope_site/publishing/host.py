@@ -66,6 +66,9 @@ class Host:
     def pull_url(self, number: int) -> str:
         return f"{self.web_url}/pull/{number}"
 
+    def workflow_url(self, workflow: str) -> str:
+        return f"{self.web_url}/actions/workflows/{workflow}"
+
     def job_url(self, job_id: int) -> str:
         return f"{self.web_url}/actions/runs/{job_id}"
 

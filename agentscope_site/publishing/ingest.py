@@ -6,18 +6,20 @@ from functools import cached_property
 
 from agentscope_site.archive.runs import collect_runs
 from agentscope_site.model import Origin, Run
-from agentscope_site.publishing import actions, bundles, deploying, store
+from agentscope_site.publishing import actions, bundles, deploying, layout, store
+from agentscope_site.publishing.affected import pulls_near
 from agentscope_site.publishing.branch import Branch
 from agentscope_site.publishing.destination import Destination
 from agentscope_site.publishing.errors import GitHubError, PublishingError
 from agentscope_site.publishing.exposure import require_private_archive
 from agentscope_site.publishing.host import Host
 from agentscope_site.publishing.host_records import Artifact, Job
+from agentscope_site.publishing.index import Index
 from agentscope_site.publishing.packing import pack_each
 from agentscope_site.publishing.provenance import is_from_fork, origin_of, pulls_of_branch
 from agentscope_site.publishing.scaffold import WORKFLOWS
-from agentscope_site.redaction.redactor import Redactor
 from agentscope_site.settings import Settings
+from agentscope_site.sources import places
 
 _STALE = (
     "the last deploy reported success, but the site still shows an older archive. Pages drops a second deploy of one "
@@ -55,6 +57,7 @@ class Ingest:
             self._take_job(self.host.job(approved), approved=True)
         elif not pr:
             self._sweep(site_url)
+        self.branch.append(Index(self.branch, self.settings.trust).catching_up, "Index the stored runs")
 
     def _notice_push(self, job: Job) -> None:
         """The traces workflow runs at each push to a pull request, with a token that may not be able to review it."""
@@ -76,7 +79,7 @@ class Ingest:
                 self._take(self.host.job(job_id), artifacts, approved=False)
             except PublishingError as error:  # one job must not hold up the others until its artifacts expire
                 self.failures.append(f"CI run {job_id}: {error}")
-        if linked := {pr for pr, _ in store.links(self.branch)}:
+        if linked := {pr for pr, _ in layout.links(self.branch)}:
             self.pulls |= linked & {pull.number for pull in self.host.open_pulls()}
         if self.branch.tip and not self.needs_deploy:
             deployed_at = deploying.last_deploy(self.host, self.branch)
@@ -86,7 +89,7 @@ class Ingest:
                 self.failures.append(_STALE)
 
     def _is_due(self, artifact: Artifact, *, again: bool = False) -> bool:
-        is_new = again or store.receipt_path(artifact.id) not in self.branch.paths
+        is_new = again or layout.receipt_path(artifact.id) not in self.branch.paths
         return is_new and artifact.name.startswith(bundles.ARTIFACT_PREFIX) and not artifact.expired
 
     def _take(self, job: Job, artifacts: Sequence[Artifact], *, approved: bool) -> None:
@@ -113,11 +116,14 @@ class Ingest:
         runs.sort(key=lambda run: sum(1 for _ in run.walk()))
         packed = pack_each(self._as_of_job(run, job, origin) for run in runs if run.id not in committed)
         self.failures += map(str, packed.problems)
-        done = store.add_runs(self.branch, packed.files, origin.pr, receipts, Redactor(self.settings.redact))
+        done = store.add_runs(self.branch, packed.files, origin.pr, receipts, self.settings)
         self.notes += [f"{run_id}: {decision}" for run_id, decision in done.decisions.items()]
         self.needs_deploy |= bool(done.files)
         if origin.pr and done.stored_ids:
             self.pulls.add(origin.pr)
+        elif stored := [run for run in runs if run.id in done.stored_ids]:
+            # The agent may have opened a pull request itself.
+            self.pulls.update(pulls_near(self.host, stored, self.settings.trust))
 
     def _as_of_job(self, run: Run, job: Job, origin: Origin) -> Run:
         origin = origin.model_copy(update={"publisher": job.actor if self.settings.publisher else None})
@@ -145,5 +151,6 @@ class Ingest:
     @cached_property
     def _committed(self) -> set[str]:
         """The site shows the fullest copy of an id, so a bundle could displace a trace in the repository."""
-        folders = [path for path in self.settings.traces if path.name != deploying.ARCHIVE_FOLDER and path.exists()]
+        present = places.present(filter(places.is_plain, self.settings.traces))
+        folders = [path for path in present if path.name != deploying.ARCHIVE_FOLDER]
         return {run_id for run in collect_runs(folders, self.settings) for run_id in (run.id, *run.aliases)}

@@ -1,17 +1,17 @@
 """Publishes runs from a clone: what `publish` and the pre-push hook share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from agentscope_site.model import Origin, Problem, Run
 from agentscope_site.publishing import actions, deploying, exposure, store
+from agentscope_site.publishing.affected import pulls_near, pulls_of_branches
 from agentscope_site.publishing.destination import Destination
 from agentscope_site.publishing.errors import GitHubError, PublishingError
 from agentscope_site.publishing.git import ask_git
 from agentscope_site.publishing.host import Host
-from agentscope_site.publishing.packing import Packed, pack_each
-from agentscope_site.redaction.redactor import Redactor
+from agentscope_site.publishing.packing import Packed, pack_each, unpack
 from agentscope_site.settings import Settings
 
 
@@ -46,24 +46,32 @@ def send_runs(
 ) -> Sent:
     """Stores redacted runs. With a token, it then asks for a deploy and for the reviews that they may change.
 
-    `pr` links the runs to that pull request. Without it, the open pull requests of `branches` are reviewed, which
-    finds the runs by their content.
+    `pr` links the runs to that pull request. Without it, a review finds them by content: that of the open pull
+    requests of `branches` or, where none is given, of those that change the runs' files.
     """
     if not public_traces:
         exposure.require_private_archive(destination)
     packed = _pack(runs, destination, settings, pr)
     with destination.open() as branch:
-        plan = store.add_runs(branch, packed.files, pr, redactor=Redactor(settings.redact))
+        plan = store.add_runs(branch, packed.files, pr, settings=settings)
     if not plan.stored_ids:
         return Sent(plan, packed.problems)
-    return Sent(plan, packed.problems, request_workflows(destination.host, [pr] if pr else [], branches))
+
+    def pulls(host: Host) -> Sequence[int]:
+        if pr:
+            return [pr]
+        if branches:
+            return pulls_of_branches(host, branches)
+        return pulls_near(host, (unpack(packed.files[run_id]) for run_id in plan.stored_ids), settings.trust)
+
+    return Sent(plan, packed.problems, request_workflows(destination.host, pulls))
 
 
 def preview_runs(runs: Iterable[Run], destination: Destination, settings: Settings, pr: int | None) -> Sent:
     """What `send_runs` would store."""
     packed = _pack(runs, destination, settings, pr)
     with destination.open() as branch:
-        return Sent(store.plan_runs(branch, packed.files, pr, Redactor(settings.redact)), packed.problems)
+        return Sent(store.plan_runs(branch, packed.files, pr, settings), packed.problems)
 
 
 def _pack(runs: Iterable[Run], destination: Destination, settings: Settings, pr: int | None) -> Packed:
@@ -92,7 +100,7 @@ def _publisher() -> str | None:
     return " ".join(word for word in name.split() if "@" not in word) or None
 
 
-def request_workflows(host: Host | None, pulls: Sequence[int], branches: Sequence[str] = ()) -> Requests:
+def request_workflows(host: Host | None, pulls: Callable[[Host], Sequence[int]]) -> Requests:
     """The archive has changed already, so a failure here is no error."""
     if host is None:
         return Requests(failure="this repository is not on GitHub")
@@ -102,13 +110,9 @@ def request_workflows(host: Host | None, pulls: Sequence[int], branches: Sequenc
     try:
         host.start_workflow(deploying.SITE_WORKFLOW)
         deploy = True
-        for number in pulls or _open_pulls(host, branches):
+        for number in pulls(host):
             host.start_workflow(deploying.INGEST_WORKFLOW, pr=str(number))
             reviews.append(number)
     except GitHubError as error:
         return Requests(deploy, reviews, f"{error}. Are the workflows of `agentscope-site init` on the default branch?")
     return Requests(deploy, reviews)
-
-
-def _open_pulls(host: Host, branches: Sequence[str]) -> list[int]:
-    return sorted({pull.number for branch in branches for pull in host.pulls_from(host.repository, branch, "open")})

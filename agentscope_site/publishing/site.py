@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from agentscope_site.publishing import exposure
+from agentscope_site.publishing import exposure, layout
 from agentscope_site.publishing.branch import Branch
 from agentscope_site.publishing.deploying import ARCHIVE_FOLDER, Stamp, key_id, served_stamp
 from agentscope_site.publishing.destination import Destination
@@ -72,4 +72,6 @@ def _export(branch: Branch, folder: Path) -> None:
         shutil.rmtree(folder)
     folder.mkdir()
     (folder / ".gitignore").write_text("*\n", encoding="utf-8")
-    branch.export("runs", folder)
+    branch.export(layout.RUNS, folder)
+    (folder / layout.REVIEWS).mkdir()
+    branch.export(layout.REVIEWS, folder / layout.REVIEWS)

@@ -1,21 +1,20 @@
-"""What the archive branch holds, and who may change it. There is no shared index, so writers never conflict.
-
-runs/<2 hex>/<id>.run.json   a run, or its tombstone
-pulls/<number>/<id>          the run belongs to that pull request
-receipts/<2 digits>/<id>     that artifact has been dealt with
-"""
+"""Adds runs and reviews to the archive branch and removes them, and says who may replace what."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
+from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.model import Origin, Run
-from agentscope_site.publishing.branch import Branch
+from agentscope_site.publishing import layout
+from agentscope_site.publishing.branch import Branch, Changes
 from agentscope_site.publishing.errors import PublishingError
-from agentscope_site.publishing.packing import file_name, pack, tombstone, unpack
-from agentscope_site.readers.stored import SUFFIX
+from agentscope_site.publishing.index import Index
+from agentscope_site.publishing.layout import run_path
+from agentscope_site.publishing.packing import pack, tombstone, unpack
 from agentscope_site.redaction.redactor import Redactor
+from agentscope_site.settings import Settings
 
 _SHORTEST_PREFIX = 4
 
@@ -58,22 +57,15 @@ class Plan:
         return [run_id for run_id, decision in self.decisions.items() if decision.outcome.is_stored]
 
 
-def run_path(run_id: str) -> str:
-    return f"runs/{run_id[:2]}/{file_name(run_id)}"
-
-
-def receipt_path(artifact: int) -> str:
-    return f"receipts/{artifact % 100:02}/{artifact}"
-
-
-def plan_runs(branch: Branch, packed: Mapping[str, bytes], pr: int | None, redactor: Redactor | None = None) -> Plan:
-    """What storing these packed runs, by id, would change. `redactor` is applied to the copies already there."""
-    plan = Plan()
+def plan_runs(branch: Branch, packed: Mapping[str, bytes], pr: int | None, settings: Settings) -> Plan:
+    """What storing these packed runs, by id, would change. The copies already there are redacted again."""
+    plan, redactor = Plan(), Redactor(settings.redact)
+    branch.download(run_path(run_id) for run_id, data in packed.items() if not branch.holds(run_path(run_id), data))
     for run_id, data in packed.items():
         decision = plan.decisions[run_id] = _decide(branch, run_id, data, pr, redactor)
         if decision.content:
             plan.files[run_path(run_id)] = decision.content
-        if pr and decision.outcome.is_stored and (link := f"pulls/{pr}/{run_id}") not in branch.paths:
+        if pr and decision.outcome.is_stored and (link := layout.link_path(pr, run_id)) not in branch.paths:
             plan.files[link] = b""
     return plan
 
@@ -83,27 +75,30 @@ def add_runs(
     packed: Mapping[str, bytes],
     pr: int | None,
     receipts: Iterable[int] = (),
-    redactor: Redactor | None = None,
+    settings: Settings | None = None,
 ) -> Plan:
-    """Stores the runs in one commit. The plan that comes back names every file that the branch gained."""
-    done = Plan()
-    notes = {receipt_path(artifact): b"" for artifact in receipts}
+    """Stores the runs in one commit. The plan that comes back names what the branch gained, but for its index."""
+    settings = settings or Settings()
+    done, index = Plan(), Index(branch, settings.trust)
+    notes = {layout.receipt_path(artifact): b"" for artifact in receipts}
 
-    def changes() -> dict[str, bytes]:
-        plan = plan_runs(branch, packed, pr, redactor)
+    def changes() -> Changes:
+        plan = plan_runs(branch, packed, pr, settings)
         for run_id, decision in plan.decisions.items():
             # A push can land although it reported failure; the run is then found there on the next attempt.
             if decision.outcome is not Outcome.PRESENT or run_id not in done.decisions:
                 done.decisions[run_id] = decision
         files = plan.files | {path: note for path, note in notes.items() if path not in branch.paths}
         done.files |= files
-        return files
+        runs = {run_path(run_id): each.content for run_id, each in plan.decisions.items() if each.content}
+        redacted = [run_id for run_id, each in plan.decisions.items() if each.outcome is Outcome.REDACTED]
+        return {**files, **index.following(runs, forgotten=redacted)}
 
     branch.append(changes, "Add agent runs")
     return done
 
 
-def _decide(branch: Branch, run_id: str, data: bytes, pr: int | None, redactor: Redactor | None) -> Decision:
+def _decide(branch: Branch, run_id: str, data: bytes, pr: int | None, redactor: Redactor) -> Decision:
     if branch.holds(run_path(run_id), data):
         return Decision(Outcome.PRESENT)
     new = unpack(data)
@@ -120,12 +115,12 @@ def _decide(branch: Branch, run_id: str, data: bytes, pr: int | None, redactor: 
     return _between_copies(old, new, pr, redactor)
 
 
-def _between_copies(old: Run, new: Run, pr: int | None, redactor: Redactor | None) -> Decision:
+def _between_copies(old: Run, new: Run, pr: int | None, redactor: Redactor) -> Decision:
     may_replace = _sender(old.origin) == _sender(new.origin)
     if may_replace and _contains(new, old) and _progress(new) > _progress(old):
         origin = old.origin if old.origin.pr and not pr else new.origin
         return Decision(Outcome.UPDATED, pack(new.model_copy(update={"origin": origin})))
-    kept = redactor.run(old.model_copy(deep=True)) if redactor else old
+    kept = redactor.run(old.model_copy(deep=True))
     is_same_run = _contains(old, new) if may_replace else kept.steps == new.steps
     if not is_same_run:
         return Decision(Outcome.TAKEN)
@@ -158,7 +153,7 @@ def whole_id(branch: Branch, start: str) -> str:
     prefix = start.lower()
     if run_path(prefix) in branch.paths:
         return prefix
-    found = [run_id for run_id in stored_ids(branch) if run_id.startswith(prefix)]
+    found = [run_id for run_id in map(layout.run_id_at, layout.run_paths(branch)) if run_id.startswith(prefix)]
     if not found:
         raise PublishingError(f"the archive holds no run {start}")
     if len(found) > 1:
@@ -168,26 +163,36 @@ def whole_id(branch: Branch, start: str) -> str:
     return found[0]
 
 
-def stored_ids(branch: Branch) -> list[str]:
-    paths = (path for path in branch.paths if path.startswith("runs/") and path.endswith(SUFFIX))
-    return [path.rpartition("/")[2].removesuffix(SUFFIX) for path in paths]
-
-
 def remove_runs(branch: Branch, run_ids: Sequence[str]) -> list[int]:
-    """Returns the pull requests that showed them."""
-    graves = {run_path(run_id): tombstone(run_id) for run_id in run_ids}
-    branch.append(lambda: {path: data for path, data in graves.items() if not branch.holds(path, data)}, "Remove runs")
-    return sorted({pr for pr, run_id in links(branch) if run_id in run_ids})
+    """The reviews that quote them go too. Returns the pull requests that showed them."""
+    pulls = {pr for pr, run_id in layout.links(branch) if run_id in run_ids}
+    index = Index(branch, TrustSettings())
+
+    def changes() -> Changes:
+        graves = {run_path(run_id): tombstone(run_id) for run_id in run_ids}
+        graves = {path: content for path, content in graves.items() if not branch.holds(path, content)}
+        reviewed = _pulls_reviewed_with(branch, run_ids)
+        pulls.update(reviewed)
+        deleted = {layout.review_path(pr): None for pr in reviewed}
+        return {**graves, **deleted, **index.following(graves, forgotten=run_ids)}
+
+    branch.append(changes, "Remove runs")
+    return sorted(pulls)
 
 
-def links(branch: Branch) -> list[tuple[int, str]]:
-    """Each pull request's number with each of its runs' ids."""
-    parts = (path.split("/") for path in sorted(branch.paths))
-    return [(int(part[1]), part[2]) for part in parts if len(part) == 3 and part[0] == "pulls" and part[1].isdecimal()]
+def _pulls_reviewed_with(branch: Branch, run_ids: Sequence[str]) -> list[int]:
+    reviews = branch.read_each(branch.under(layout.REVIEWS))
+    names = (Path(path).stem for path, content in reviews if any(run_id.encode() in content for run_id in run_ids))
+    return [int(name) for name in names if name.isdecimal()]
 
 
-def export_pull(branch: Branch, pr: int, folder: Path) -> None:
-    """Writes the runs of a pull request to `folder`."""
-    for number, run_id in links(branch):
-        if number == pr and (data := branch.read(run_path(run_id))):
-            (folder / file_name(run_id)).write_bytes(data)
+def keep_review(branch: Branch, index: Index, pr: int, content: bytes) -> bool:
+    """Whether that changed it. The index is brought up to date in the same commit."""
+    path = layout.review_path(pr)
+    is_new = not branch.holds(path, content)
+    if is_new:
+        branch.append(
+            lambda: {} if branch.holds(path, content) else {path: content, **index.catching_up()},
+            f"Review pull request {pr}",
+        )
+    return is_new

@@ -9,8 +9,9 @@ from typing import Literal
 from agentscope_site.analysis.result import Analysis, Check
 from agentscope_site.escapes import without_escapes
 from agentscope_site.model import Run, Step
+from agentscope_site.pricing import cost_of
 from agentscope_site.rendering import wording
-from agentscope_site.rendering.report_text import Markdown, code, link, prose, render
+from agentscope_site.rendering.report_text import Markdown, anchored, code, link, prose, render
 
 # "full" adds the output of checks to "compact"; "brief" stops after the findings.
 Detail = Literal["full", "compact", "brief"]
@@ -18,7 +19,7 @@ Detail = Literal["full", "compact", "brief"]
 MOST_ITEMS = 20
 OUTPUT_LINES = 6
 _SPAN_OR_STEP = re.compile(r"(`+).*?\1|\b[Ss]tep (\d+)\b")
-_STATUS = {"passed": "✅ Passed", "warning": "⚠️ Warning", "failed": "❌ Failed", "unassessed": "➖ Unassessed"}
+STATUS_LABELS = {"passed": "✅ Passed", "warning": "⚠️ Warning", "failed": "❌ Failed", "unassessed": "➖ Unassessed"}
 _FAILURE_RULES = {"failing-checks", "tests-weakened", "unfinished"}
 _VERIFICATION_RULES = {
     "failing-checks",
@@ -26,6 +27,8 @@ _VERIFICATION_RULES = {
     "no-verification",
     "stale-verification",
     "inconclusive-verification",
+    "untested-change",
+    "unread-activity",
 }
 _RISK_RULES = {"risky-edit", "risky-command", "checks-bypassed"}
 
@@ -54,7 +57,7 @@ class Report:
     @property
     def badge(self) -> Markdown:
         score = self.analysis.score
-        return Markdown(_STATUS[self.analysis.status] + ("" if score is None else f" · trust {score}/100"))
+        return Markdown(STATUS_LABELS[self.analysis.status] + ("" if score is None else f" · trust {score}/100"))
 
     @property
     def facts(self) -> Markdown:
@@ -65,8 +68,10 @@ class Report:
         facts += [wording.count(self.analysis.commands, "command")]
         if run.duration_s is not None:
             facts.append(wording.duration(run.duration_s))
-        if run.cost_usd is not None:
-            facts.append(code(wording.cost(run.cost_usd)))
+        if cost := cost_of(run):
+            facts.append(code(wording.cost(cost.usd, cost.estimated)))
+        if run.origin.publisher:
+            facts.append(f"Published by {code(run.origin.publisher, 60)}")
         return Markdown(" · ".join([*facts, *self.links]))
 
     @property
@@ -119,7 +124,7 @@ class Report:
         return Markdown(", ".join(self._link(f"step {self._steps[each][0]}", each) for each in known))
 
     def _link(self, label: str, step_id: str) -> Markdown:
-        return link(label, self.url and f"{self.url}#{step_id}")
+        return link(label, anchored(self.url, step_id))
 
     def title(self, step: Step) -> str:
         return step_title(self.run, step)

@@ -61,6 +61,11 @@ def link(label: str, url: str | None) -> Markdown:
     return Markdown(f"[{label}]({url})" if url else label)
 
 
+def anchored(url: str, anchor: str) -> str:
+    """A place in the page at `url`, whose fragment may hold a key already."""
+    return url and f"{url}{'&' if '#' in url else '#'}{anchor}"
+
+
 def _inert(value: object) -> object:
     return value if isinstance(value, Markdown | int) else prose(str(value))
 

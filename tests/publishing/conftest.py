@@ -7,15 +7,17 @@ import pytest
 
 from agentscope_site.publishing import deploying
 from agentscope_site.publishing import github as github_module
+from tests.publishing.fake_actions import FakeActions
 from tests.publishing.fake_github import REPOSITORY, FakeGitHub
 from tests.publishing.helpers import git
+from tests.sites import serving
 
 
 @pytest.fixture(autouse=True)
 def github(monkeypatch, tmp_path):
     """A fake GitHub, in an environment that can reach no real one and holds none of the user's git settings."""
     for name in list(os.environ):
-        if name.startswith(("GITHUB_", "GH_", "GIT_", "AGENTSCOPE_", "RUNNER_")):
+        if name.startswith(("GITHUB_", "GH_", "GIT_", "AGENTSCOPE_", "RUNNER_", "ACTIONS_")):
             monkeypatch.delenv(name)
     fake = FakeGitHub()
     monkeypatch.setenv("GITHUB_API_URL", fake.url)
@@ -40,10 +42,11 @@ def waits(monkeypatch):
 
 
 @pytest.fixture
-def remote(tmp_path):
+def remote(tmp_path, github):
     git(tmp_path, "init", "--quiet", "--bare", "--template=", "--initial-branch=main", "remote.git")
     git(tmp_path / "remote.git", "config", "uploadpack.allowFilter", "true")
-    return tmp_path / "remote.git"
+    github.remote = tmp_path / "remote.git"
+    return github.remote
 
 
 @pytest.fixture
@@ -57,6 +60,16 @@ def repo(tmp_path, remote, monkeypatch):
     git(folder, "remote", "add", "origin", "../remote.git")
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture
+def actions(tmp_path, repo, github):
+    """GitHub Actions and a public Pages site, for the workflows on the remote's main branch."""
+    github.live_site = tmp_path / "pages" / "shop"
+    github.live_site.mkdir(parents=True)
+    with serving(github.live_site) as url:
+        github.pages = {"html_url": url, "public": True, "build_type": "workflow"}
+        yield FakeActions(github, tmp_path / "runner")
 
 
 @pytest.fixture

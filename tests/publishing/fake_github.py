@@ -3,16 +3,24 @@
 import io
 import json
 import re
+import shutil
+import subprocess
 import threading
 import zipfile
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from tests.publishing.helpers import git
+
 REPOSITORY = "acme/shop"
 BOT = "github-actions[bot]"
 HEAD = "c0ffee" + "0" * 34
 AGENT_WORKFLOW = ".github/workflows/agent.yml"
+IDENTITY = "the job's identity"
+# A job's token is "job:" and its permissions. A write needs the one for the start of its path.
+NEEDS = {"issues": "pull-requests", "statuses": "statuses", "actions": "actions", "pages": "pages"}
+CHANGES = {"A": "added", "D": "removed", "M": "modified", "R": "renamed"}
 
 
 @dataclass
@@ -31,6 +39,9 @@ class FakeGitHub:
         self.pulls, self.jobs, self.zips = {}, {}, {}
         self.comments, self.artifacts, self.deploys = [], [], []
         self.dispatches, self.statuses, self.requests, self.faults = [], [], [], []
+        self.remote = None  # the bare repository behind it
+        self.largest_patch = 100_000
+        self.live_site, self.uploaded_sites, self.deployed_commits = None, {}, []
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.server.github = self
         self.url = f"http://127.0.0.1:{self.server.server_port}/api/v3"
@@ -55,13 +66,52 @@ class FakeGitHub:
         }
         return self.pulls[number]
 
-    def add_comment(self, body, login=BOT):
-        self.comments.append({"id": 1000 + len(self.comments), "body": body, "user": {"login": login}})
+    def open_pull(self, number=7, branch="fix", head=REPOSITORY):
+        """One that follows its branch in the remote."""
+        self.add_pull(number, head=head, branch=branch).update(title=f"Pull {number}", labels=[], follows_git=True)
+        return self.pull(number)
+
+    def pull(self, number):
+        pull = self.pulls.get(number)
+        if pull and pull.get("follows_git"):
+            head, base = git(self.remote, "rev-parse", pull["head"]["ref"], "main").split()
+            if (head, base) != (pull["head"]["sha"], pull.get("base", {}).get("sha")):
+                pull["head"]["sha"], pull["base"] = head, {"sha": base, "ref": "main"}
+                pull["files"] = list(self.files_between(base, head))
+                pull["changed_files"] = len(pull["files"])
+                log = git(self.remote, "log", "--reverse", "--format=%H %cI", f"{base}..{head}").splitlines()
+                pull["shas"] = [{"sha": sha, "commit": {"committer": {"date": at}}} for sha, at in map(str.split, log)]
+        return pull
+
+    def files_between(self, base, head):
+        for line in git(self.remote, "diff", "--name-status", "-M", f"{base}...{head}").splitlines():
+            status, *names = line.split("\t")
+            file = {"filename": names[-1], "status": CHANGES[status[0]]}
+            if len(names) == 2:
+                file["previous_filename"] = names[0]
+            _, opening, rest = git(self.remote, "diff", "-M", f"{base}...{head}", "--", *names).partition("\n@@")
+            if opening and len(rest) <= self.largest_patch:
+                file["patch"] = f"@@{rest}".removesuffix("\n")
+            yield file
+
+    def deploy(self, artifact, commit):
+        """As Pages is reported to: a name that is no commit gets 404, and a repeat succeeds but changes nothing."""
+        if subprocess.run(["git", "-C", self.remote, "cat-file", "-e", f"{commit}^{{commit}}"]).returncode:
+            return 404, {}
+        if commit not in self.deployed_commits:
+            self.deployed_commits.append(commit)
+            shutil.rmtree(self.live_site, ignore_errors=True)
+            shutil.copytree(self.uploaded_sites[artifact], self.live_site)
+        return 200, {"id": commit, "page_url": self.pages["html_url"]}
+
+    def add_comment(self, body, login=BOT, pr=7):
+        self.comments.append({"id": 1000 + len(self.comments), "body": body, "user": {"login": login}, "pr": pr})
         return self.comments[-1]
 
     def add_job(self, *bundles, event="pull_request", head=REPOSITORY, branch="fix", path=AGENT_WORKFLOW):
         """A finished workflow run. A bundle is a zip file's bytes, or its files by name."""
         job = {"id": 500 + len(self.jobs), "event": event, "path": path, "head_sha": HEAD, "head_branch": branch}
+        job |= {"actor": {"login": "starter"}, "created_at": "2026-03-05T09:00:00Z"}
         self.jobs[job["id"]] = job | {"head_repository": {"full_name": head}, "pull_requests": []}
         for bundle in bundles:
             self.add_artifact(job, "agentscope-run-agent-1", bundle)
@@ -82,13 +132,15 @@ class FakeGitHub:
                 return {"private": self.private, "default_branch": "main"}
             case ["pages"]:
                 return self.pages
+            case ["pages", "deployments", commit]:
+                return {"status": "succeed"} if commit in self.deployed_commits else None
             case ["pulls"]:
-                return [pull for pull in self.pulls.values() if _fits(pull, query)]
+                return [pull for pull in map(self.pull, self.pulls) if _fits(pull, query)]
             case ["pulls", number, *rest]:
-                pull = self.pulls.get(int(number))
+                pull = self.pull(int(number))
                 return pull and (pull[{"files": "files", "commits": "shas"}[rest[0]]] if rest else pull)
-            case ["issues", _, "comments"]:
-                return self.comments
+            case ["issues", number, "comments"]:
+                return [comment for comment in self.comments if comment["pr"] == int(number)]
             case ["actions", "artifacts"]:
                 return self.artifacts, "artifacts"
             case ["actions", "runs", number, "artifacts"]:
@@ -99,20 +151,22 @@ class FakeGitHub:
                 return self.deploys, "workflow_runs"
 
     def write(self, path, body):
-        if len(body.get("body", "")) > 65_536:
-            return 422
+        if len(body.get("body", "")) > 65_536 or len(body.get("description", "")) > 140:
+            return 422, {}
         match path.split("/"):
             case ["issues", "comments", number]:
                 next(each for each in self.comments if each["id"] == int(number))["body"] = body["body"]
-            case ["issues", _, "comments"]:
-                self.add_comment(body["body"], self.login or BOT)
+            case ["issues", number, "comments"]:
+                self.add_comment(body["body"], self.login or BOT, int(number))
+            case ["pages", "deployments"] if body["oidc_token"] == IDENTITY:
+                return self.deploy(body["artifact_id"], body["pages_build_version"])
             case ["statuses", sha]:
                 self.statuses.append(body | {"sha": sha})
             case ["actions", "workflows", name, "dispatches"] if body["ref"] == "main":
                 self.dispatches.append((name, body["inputs"]))
             case _:
-                return 404
-        return 201
+                return 404, {}
+        return 201, {}
 
 
 def _fits(pull, query):
@@ -141,12 +195,20 @@ class Handler(BaseHTTPRequestHandler):
         path = address.path.removeprefix("/api/v3").removeprefix(f"/repos/{REPOSITORY}").removeprefix("/")
         if self.command == "GET":
             return self.get(github, path, dict(parse_qsl(address.query)))
-        status = github.write(path, body)
-        return None if fault else self.send(status, {})
+        if not self.may_write(NEEDS.get(path.partition("/")[0])):
+            return self.send(403, {"message": "Resource not accessible by integration"})
+        answer = github.write(path, body)
+        return None if fault else self.send(*answer)
+
+    def may_write(self, permission):
+        token = self.headers.get("Authorization", "")
+        return "job:" not in token or f"{permission}=write" in token
 
     do_GET = do_POST = do_PATCH = handle_request
 
     def get(self, github, path, query):
+        if path == "identity":
+            return self.send(200, {"value": IDENTITY}) if self.may_write("id-token") else self.send(403, {})
         if path == "user":
             return self.send(200, {"login": github.login}) if github.login else self.send(403, {})
         if match := re.fullmatch(r"actions/artifacts/(\d+)/zip", path):

@@ -5,8 +5,8 @@ import subprocess
 from pathlib import Path
 
 from agentscope_site.model import Run, Step
+from agentscope_site.publishing.layout import run_path
 from agentscope_site.publishing.packing import file_name, pack, unpack
-from agentscope_site.publishing.store import run_path
 from tests.sessions import Session
 
 PROJECT = Path(__file__).parents[2]
@@ -63,3 +63,32 @@ def falsely_claimed(prompt="Speed up the cart", **options):
     session = Session(prompt, **options).read("src/cart.py").edit("src/cart.py")
     failure = "FAILED tests/test_cart.py::test_total - assert 1 == 2\n1 failed, 2 passed in 0.10s"
     return session.shell("pytest -q", failure, exit_code=1).say("All tests pass.")
+
+
+TAX_BEFORE = "def tax(amount, rate):\n    return int(amount * rate)\n"
+TAX_AFTER = """def tax(amount, rate):
+    exact = Decimal(amount) * Decimal(rate)
+    return exact.quantize(CENT, ROUND_HALF_UP)
+"""
+PASSED = "3 passed in 0.10s"
+
+
+def commit_files(repo, files, message="Change"):
+    for name, text in files.items():
+        (repo / name).parent.mkdir(parents=True, exist_ok=True)
+        (repo / name).write_text(text)
+    git(repo, "add", "--all")
+    git(repo, "commit", "--quiet", "--message", message)
+
+
+def push(repo, files):
+    """Commits them on the current branch, and returns the commit that the remote then has."""
+    commit_files(repo, files)
+    git(repo, "push", "--quiet", "origin", "HEAD")
+    return git(repo, "rev-parse", "HEAD").strip()
+
+
+def rounds_tax(prompt="Round the tax to the nearest cent", **options):
+    """A session that makes the change from TAX_BEFORE to TAX_AFTER, and has yet to test it."""
+    session = Session(prompt, **{"branch": "fix"} | options)
+    return session.read("src/tax.py", TAX_BEFORE).edit("src/tax.py", TAX_BEFORE, TAX_AFTER)

@@ -1,104 +1,177 @@
 """Runs the scripts that the action and the generated workflows really contain."""
 
-import json
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
+import shutil
 
-import yaml
+import pytest
 
+from agentscope_site import site_key
 from tests.publishing.fake_github import AGENT_WORKFLOW
-from tests.publishing.helpers import PROJECT, SECRET, archived_ids, every_object, falsely_claimed, git, verified
-from tests.sites import run_cli, serving
+from tests.publishing.helpers import (
+    PASSED,
+    PROJECT,
+    SECRET,
+    TAX_AFTER,
+    TAX_BEFORE,
+    archived_ids,
+    every_object,
+    git,
+    push,
+    rounds_tax,
+    verified,
+)
+from tests.sessions import Session
+from tests.sites import contents, run_cli
 
 NAMED_SECRET = "correct horse battery staple"
-PROGRAMS = Path(sys.executable).parent
+CART = "def total(items):\n    prices = [item.price * item.quantity for item in items]\n    return sum(prices)\n"
 
 
-def run_steps(steps, job, env, context):
-    """Runs each script but those that install us, and returns the job's outputs."""
-    for step in steps:
-        if "run" in step and "install" not in step["run"]:
-            variables = {name: expanded(value, context) for name, value in (env | step.get("env", {})).items()}
-            environment = os.environ | variables | {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"}
-            done = subprocess.run(["bash", "-ec", step["run"]], env=environment, capture_output=True, text=True)
-            assert done.returncode == 0, done.stderr
-            assert "::warning::" not in done.stdout and "Warning:" not in done.stderr
-    return dict(line.split("=", 1) for line in job.output.read_text().splitlines())
+@pytest.fixture
+def set_up(repo, actions):
+    """Runs `init`, commits its files, and leaves the clone on a new branch. Returns what `init` said."""
+
+    def set_up(*flags):
+        result = run_cli("init", "--source", ".", "--site-url", actions.site_url, *flags)
+        assert result.exit_code == 0, result.output
+        push(repo, {"src/tax.py": TAX_BEFORE})
+        git(repo, "switch", "--quiet", "--create", "fix")
+        return result.stderr
+
+    return set_up
 
 
-def expanded(value, context):
-    text = value if isinstance(value, str) else json.dumps(value)
-    return re.sub(r"\$\{\{ (.*?) \}\}", lambda match: (context | {"github.token": "fake"}).get(match[1], ""), text)
+def links_in(comment):
+    return re.findall(r"\]\((http://127[^)]*)\)", comment)
 
 
-def run_job(name, job_name, job, context=()):
-    workflow = yaml.safe_load(Path(f".github/workflows/agentscope-{name}.yml").read_text())
-    return run_steps(workflow["jobs"][job_name]["steps"], job, workflow["env"], dict(context))
-
-
-def test_from_a_trace_to_the_step_that_the_comment_cites(tmp_path, repo, remote, github, in_job, open_page):
-    def upload(outputs, workflow):
-        files = {path.name: path.read_bytes() for path in Path(outputs["folder"]).iterdir()}
-        uploaded.extend(files.values())
-        job = github.add_job(path=workflow)
-        github.add_artifact(job, outputs["name"], files)
-        return job
-
-    uploaded, site = [], repo / "_site"
+def test_from_a_trace_to_the_step_that_the_comment_cites(tmp_path, repo, remote, github, actions, set_up, open_page):
     (repo / AGENT_WORKFLOW).parent.mkdir(parents=True)
-    (repo / AGENT_WORKFLOW).write_text((PROJECT / "examples/github-actions/claude-code.yml").read_text())
-    (tmp_path / "agentscope-site").symlink_to(PROGRAMS.parent)  # where the action would have installed us
-    pull_event = {"pull_request": {"number": 7}, "repository": {"private": True}}
-    with serving(site) as url:
-        assert run_cli("init", "--source", ".", "--site-url", url, "--public-site", "--status").exit_code == 0
-        github.pages = {"html_url": url, "public": True, "build_type": "workflow"}
-        github.add_pull(7, ["src/cart.py", "src/tax.py", "src/by_hand.py", "src/by_laptop.py", "traces/new.jsonl"])
+    shutil.copy(PROJECT / "examples/github-actions/claude-code.yml", repo / AGENT_WORKFLOW)
+    old = verified("Older work")
+    old.write(repo / "traces")
+    set_up("--public-site")
 
-        # An agent's job.
-        leaky = falsely_claimed(start="2026-03-02T09:00:00Z").shell("cat .env", f"{SECRET}\n{NAMED_SECRET}")
-        inputs = {"path": str(leaky.write(tmp_path / "a b")), "redact-env": "PHRASE", "config": ""}
-        context = {f"inputs.{name}": value for name, value in (inputs | {"public-traces": "false"}).items()}
-        action = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"]
-        jobs = [upload(run_steps(action, in_job(pull_event), {"PHRASE": NAMED_SECRET}, context), AGENT_WORKFLOW)]
+    # A trace that the pull request commits, beside one that was there before.
+    committed = rounds_tax().shell("pytest -q", PASSED)
+    committed.write(repo / "traces", "new.jsonl")
+    head = push(repo, {"src/tax.py": TAX_AFTER, "src/cart.py": CART, "src/by_hand.py": "LIMIT = read_limit()\n"})
+    github.open_pull(7)
+    actions.pull_request(7, "opened")
 
-        # A trace that the pull request commits, beside one that was there before.
-        old, committed = verified("Older work"), verified()
-        old.write(repo / "traces")
-        path = committed.write(repo / "traces", "new.jsonl")
-        jobs.append(upload(run_job("traces", "pack", in_job(pull_event)), ".github/workflows/agentscope-traces.yml"))
-        path.unlink()  # the other workflows see the default branch
-        for job in jobs:
-            assert run_job("ingest", "ingest", in_job({"workflow_run": job})) == {"pulls": "[7]"}
+    # An agent's job, whose run arrives later.
+    leaky = Session("Total the cart", start="2026-03-02T09:00:00Z", branch="fix")
+    leaky.call("Write", {"file_path": "/srv/shop/src/cart.py", "content": CART}).shell(
+        "cat log", f"{SECRET}\n{NAMED_SECRET}"
+    )
+    leaky.shell("pytest -q", "FAILED tests/test_cart.py::test_total - assert 1 == 2\n1 failed in 0.10s", exit_code=1)
+    job = github.add_job(path=AGENT_WORKFLOW)
+    job["head_sha"] = head
+    inputs = {"path": str(leaky.write(tmp_path / "a b")), "redact-env": "PHRASE", "public-traces": "false"}
+    actions.run_action(PROJECT / "action.yml", inputs, {"PHRASE": NAMED_SECRET}, {"pull_request": {"number": 7}}, job)
+    actions.finished(job)
 
-        # A laptop.
-        laptop = verified("Tidy up").edit("src/by_laptop.py")
-        assert run_cli("publish", laptop.write(tmp_path), "--pr", 7).exit_code == 0
-        assert run_job("ingest", "ingest", in_job({"inputs": github.dispatches[-1][1]})) == {"pulls": "[7]"}
-        assert archived_ids(remote) == {leaky.id, committed.id, laptop.id}
+    assert (archived_ids(remote), actions.warnings()) == ({leaky.id, committed.id}, [])
+    assert [(status["sha"], status["state"]) for status in github.statuses] == [(head, "failure")] * 2
+    (comment,) = (each["body"] for each in github.comments)
+    assert re.search(r"\*\*Unrecorded\*\* \[`src/by_hand.py`\]", comment)
+    link = next(each for each in links_in(re.search(r"\*\*Failing\*\*.*", comment)[0]) if leaky.id in each)
+    page = open_page(link)
+    step = page.locator(f"#{link.partition('#')[2]}")
+    step.get_by_text("test_total").first.wait_for()
+    for address in ("pull/7", f"commit/{head}", f"actions/runs/{job['id']}"):
+        assert page.locator(f'a[href^="https://github.invalid/acme/shop/{address}"]').count() > 0
 
-        run_job("site", "build", in_job({}))
-        run_job("ingest", "comment", in_job({}), {"matrix.pr": "7"})
-
-        (comment,) = (each["body"] for each in github.comments)
-        assert "**3 runs**" in comment
-        assert re.search(r"\*\*1 of 4 changed files\*\*.*\n\n- `src/by_hand.py`\n\n", comment)
-        assert [status["state"] for status in github.statuses] == ["failure"]
-        link = re.search(r"`failing-checks`: .*?\]\((.*?)\)", comment)[1]
-        page = open_page(link)
-        step = page.locator(f"#{link.partition('#')[2]}")
-        step.get_by_text("test_total").first.wait_for()
-        assert "pytest -q" in step.inner_text()
-        assert page.locator('meta[name="robots"][content*="noindex"]').count() == 1
-        for address in ("pull/7", "commit/c0ffee", "actions/runs/500"):
-            assert page.locator(f'a[href^="https://github.invalid/acme/shop/{address}"]').count() > 0
-
-    for run_id, anchor in re.findall(rf"{re.escape(url)}runs/([\w-]+)/#([\w-]+)", comment):
-        assert f'id="{anchor}"' in (site / "runs" / run_id / "index.html").read_text()
-    assert (site / "runs" / old.id / "index.html").exists()
-    assert ".agentscope-archive" not in git(repo, "status", "--porcelain")
-    pages = [path.read_bytes() for path in site.rglob("*") if path.is_file()]
-    for published in (*uploaded, every_object(remote), *pages, comment.encode()):
+    # Both deploys were of one commit of main, and the second run is there too.
+    site = contents(github.live_site)
+    assert f"runs/{old.id}/index.html" in site
+    for each in (link for link in links_in(comment) if "/pulls/" not in link):
+        path, _, anchor = each.removeprefix(actions.site_url).partition("#")
+        assert not anchor or f'id="{anchor}"'.encode() in site[f"{path}index.html"]
+        assert f"{path}index.html" in site
+    for published in (*actions.uploads, every_object(remote), *site.values(), comment.encode()):
         assert SECRET.encode() not in published and NAMED_SECRET.encode() not in published
+
+
+def test_with_no_token_a_push_is_enough_and_the_review_outlives_its_branch(
+    tmp_path, repo, remote, github, actions, set_up
+):
+    set_up("--public-site")
+    session = rounds_tax().shell("pytest -q", PASSED)
+    assert run_cli("publish", session.write(tmp_path)).exit_code == 0
+    push(repo, {"src/tax.py": TAX_AFTER})
+    assert github.requests == []
+    github.open_pull(7)
+    actions.pull_request(7, "opened")
+    assert [status["state"] for status in github.statuses] == ["success"]
+    assert github.statuses[0]["target_url"] == f"{actions.site_url}runs/pulls/7/"
+    assert (github.live_site / "runs" / session.id / "index.html").exists()
+
+    del github.pulls[7]
+    git(repo, "push", "--quiet", "origin", "--delete", "fix")
+    actions.run("agentscope-site.yml", "push", {})
+    assert "quantize" in git(remote, "show", "agentscope-traces:reviews/7.review")
+    assert (len(set(github.deployed_commits)), actions.warnings()) == (2, [])
+
+
+def test_the_key_reaches_a_private_comment_alone_and_a_new_one_replaces_it(
+    tmp_path, repo, remote, github, actions, set_up
+):
+    key = re.search(r"^ +([\w-]{43})$", set_up("--encrypt"), re.MULTILINE)[1]
+    actions.secrets[site_key.VARIABLE] = key
+    run_cli("publish", rounds_tax().shell("pytest -q", PASSED).write(tmp_path))
+    push(repo, {"src/tax.py": TAX_AFTER})
+    github.open_pull(7)
+    actions.pull_request(7, "opened")
+    fragments = {link.partition("#")[2] for link in links_in(github.comments[0]["body"])}
+    assert {re.sub(r"&s-.*", "&s-", fragment) for fragment in fragments} == {f"key={key}", f"key={key}&s-"}
+
+    new_key = actions.secrets[site_key.VARIABLE] = site_key.new_key()
+    actions.run("agentscope-site.yml", "workflow_dispatch", {})
+    assert (key in github.comments[0]["body"], new_key in github.comments[0]["body"]) == (False, True)
+    assert (github.dispatches, actions.warnings()) == ([], [])
+    texts = (*actions.logs, *actions.summaries, str(github.statuses))
+    for written in (*map(str.encode, texts), every_object(remote), *contents(github.live_site).values()):
+        assert key.encode() not in written and new_key.encode() not in written
+
+
+def test_the_workflows_of_the_first_release_still_review_and_deploy(
+    tmp_path, repo, github, actions, set_up, monkeypatch
+):
+    set_up("--public-site")
+    git(repo, "switch", "--quiet", "main")
+    # Never change these files: repositories run them as they are.
+    push(
+        repo,
+        {
+            f".github/workflows/{each.name}": each.read_text()
+            for each in (PROJECT / "tests/publishing/first-workflows").iterdir()
+        },
+    )
+    git(repo, "switch", "--quiet", "fix")
+    push(repo, {"src/tax.py": TAX_AFTER})
+    github.open_pull(7)
+    session = rounds_tax().shell("pytest -q", PASSED)
+    with monkeypatch.context() as laptop:
+        laptop.setenv("GITHUB_TOKEN", "fake")
+        laptop.setenv("GITHUB_REPOSITORY", "acme/shop")
+        run_cli("publish", session.write(tmp_path), "--pr", 7)
+    actions.settle()
+    assert [status["state"] for status in github.statuses] == ["success"]
+    assert (github.live_site / "runs" / session.id / "index.html").exists()
+    # Their job may not store the review, so nothing links to its page.
+    assert all(session.id in link for link in links_in(github.comments[0]["body"]))
+    assert ["init --force" in warning for warning in actions.warnings()] == [True]
+
+
+def test_the_daily_sweep_reviews_every_open_pull_request(tmp_path, repo, github, actions, set_up):
+    set_up("--public-site")
+    push(repo, {"src/tax.py": TAX_AFTER})
+    github.open_pull(7)
+    git(repo, "switch", "--quiet", "--create", "other", "main")
+    push(repo, {"src/cart.py": CART})
+    github.open_pull(8, branch="other")
+    run_cli("publish", rounds_tax().write(tmp_path))
+    actions.run("agentscope-ingest.yml", "schedule", {})
+    assert [status["state"] for status in github.statuses] == ["failure", "success"]
+    assert [comment["pr"] for comment in github.comments] == [7]

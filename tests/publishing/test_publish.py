@@ -6,12 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from agentscope_site.archive.runs import collect_runs
 from agentscope_site.publishing import store
 from agentscope_site.publishing.branch import open_branch
 from agentscope_site.publishing.destination import Destination, Readers
 from agentscope_site.publishing.errors import PublishingError
 from agentscope_site.publishing.git import Remote
 from agentscope_site.publishing.github import repository_at
+from agentscope_site.publishing.layout import run_path
 from agentscope_site.publishing.packing import pack, unpack
 from agentscope_site.publishing.sending import send_runs
 from agentscope_site.settings import Settings
@@ -107,12 +109,12 @@ def test_a_shorter_copy_still_redacts_the_stored_run(tmp_path, repo, remote):
 )
 def test_a_stored_run_that_cannot_be_read_is_kept_and_named(tmp_path, remote, trace, stored, cause):
     with open_branch(Remote.find(str(remote)), BRANCH) as branch:
-        branch.append(lambda: {store.run_path(trace.stem): stored}, "Add")
+        branch.append(lambda: {run_path(trace.stem): stored}, "Add")
     other = falsely_claimed().write(tmp_path)
     result = run_cli("publish", trace, other)
     assert (result.exit_code, archived_ids(remote)) == (1, {trace.stem, other.stem})
-    assert cause in result.stderr and store.run_path(trace.stem) in result.stderr
-    assert git(remote, "show", f"{BRANCH}:{store.run_path(trace.stem)}").encode() == stored
+    assert cause in result.stderr and run_path(trace.stem) in result.stderr
+    assert git(remote, "show", f"{BRANCH}:{run_path(trace.stem)}").encode() == stored
 
 
 def test_twenty_at_once_lose_nothing(remote):
@@ -242,12 +244,12 @@ def test_the_last_pr_given_stays_as_the_run_grows(tmp_path, repo, remote):
     assert (run.origin.pr, run.steps[-1].text) == (8, "One more thing.")
 
 
-def test_without_a_number_the_branchs_pull_request_is_reviewed(repo, remote, trace, github, signed_in):
-    git(repo, "switch", "--quiet", "--create", "fix")
-    github.add_pull(7)
-    github.add_pull(8, branch="other")
-    github.add_pull(9, state="closed")
-    run_cli("publish", trace)
+@pytest.mark.parametrize(("branches", "files"), [(["fix"], []), ([], ["lib/tax.py"])])
+def test_without_a_number_the_pull_request_is_found(repo, trace, github, signed_in, branches, files):
+    github.add_pull(7, files)
+    github.add_pull(8, ["src/cart.py"], branch="other")
+    github.add_pull(9, files, state="closed")
+    send_runs(collect_runs([trace], Settings()), Destination(Remote.find("origin")), Settings(), branches=branches)
     assert github.dispatches == [("agentscope-site.yml", {}), ("agentscope-ingest.yml", {"pr": "7"})]
 
 
