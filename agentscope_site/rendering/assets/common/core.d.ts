@@ -12,6 +12,7 @@ interface AgentScopeGlobal {
   unpack<Data>(base64: string): Promise<Data>;
   load<Data>(url: string): Promise<Data>;
   moment(iso: string): string;
+  count(number: number, noun: string): string;
 }
 
 declare var AgentScope: AgentScopeGlobal;

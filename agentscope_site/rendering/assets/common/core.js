@@ -57,5 +57,8 @@ window.AgentScope = (() => {
   // An ISO time in the reader's zone. One recorded without a zone is shown as it was recorded.
   const moment = (iso) => formats[/(Z|[+-]\d\d:\d\d)$/.test(iso) ? "zoned" : "plain"].format(new Date(iso));
 
-  return { el, svg, unpack, deliver, load, moment };
+  const whole = new Intl.NumberFormat("en-US");
+  const count = (number, noun) => `${whole.format(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+  return { el, svg, unpack, deliver, load, moment, count };
 })();

@@ -19,7 +19,7 @@ AgentScope.format = (() => {
     change: changes.format,
     date: dates.format,
     month: months.format,
-    count: (number, noun) => `${whole.format(number)} ${noun}${number === 1 ? "" : "s"}`,
+    count: AgentScope.count,
     totalCost: (usd) => (usd === 0 || usd >= 0.01 ? dollars.format(usd) : "<$0.01"),
     // A time recorded without a zone is shown as it was recorded.
     time: (iso) => (/[+-]\d\d:\d\d$/.test(iso) ? zonedTimes : plainTimes).format(new Date(iso)),

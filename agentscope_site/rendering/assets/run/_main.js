@@ -1,5 +1,6 @@
-// Starts the run page. Each other file here adds one part to `AgentScope.runParts`; parts meet through `page`.
-// They talk by events on the root: "moved" (to another step), "opened" (a detail), "filtered" and "shown" (more rows).
+// Starts the run page. Each other file here adds a part to `AgentScope.runParts`, and is given the parts that it uses.
+// Events on the root go the other way: "moved" (to another step), "opened" (a detail), "filtered", "searched" and
+// "shown" (more rows).
 // It looks only inside `root`. Given the `place` of an earlier page of the run, it carries on from there.
 AgentScope.runParts = {};
 
@@ -8,11 +9,14 @@ AgentScope.startRun = async (root, place) => {
   const { el, unpack, moment, runParts } = AgentScope;
   if (!root.querySelector(".overview")) return { place() {}, stop() {} }; // a removed run has only its notice
   const leaving = new AbortController();
-  const page = {
+  for (const time of root.querySelectorAll("time[datetime]")) time.textContent = moment(time.dateTime);
+  root.classList.add("live");
+
+  const page = Object.freeze({
     root,
+    data: await unpack(root.querySelector('[data-file="run"]').textContent),
     find: (selector) => root.querySelector(selector),
     all: (selector) => [...root.querySelectorAll(selector)],
-    count: (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`,
     emit: (name) => root.dispatchEvent(new Event(name)),
     on: (name, listener) => root.addEventListener(name, listener),
 
@@ -42,23 +46,35 @@ AgentScope.startRun = async (root, place) => {
     loadFailed() {
       page.tell("Part of this run could not be loaded. The run may have grown since the page was opened: reload it.");
     },
-  };
+  });
 
-  for (const time of page.all("time[datetime]")) time.textContent = moment(time.dateTime);
-  root.classList.add("live");
+  function wholeRun(steps, clock) {
+    const changes = runParts.changes(page, { steps, clock });
+    const views = runParts.views(page, { steps, changes });
+    const place = runParts.place(page, { steps, views });
+    const search = runParts.search(page, { steps });
+    const filters = runParts.filters(page, { steps, search, place });
+    const replay = runParts.replay(page, { steps, filters, views, place });
+    runParts.strip(page, { steps, clock, filters, replay });
+    const outlined = runParts.outline(page, { steps, views });
+    runParts.keys(page, { steps, views, filters, replay });
+    runParts.report(page);
+    const handover = runParts.handover({ steps, place, views, filters, replay, changes });
+    return { views, filters, replay, outlined, handover };
+  }
 
-  page.data = await unpack(page.find('[data-file="run"]').textContent);
-  const wholeRun = ["changes", "views", "place", "search", "filters", "replay", "strip", "outline", "keys", "report"];
-  const parts = ["steps", "clock", ...(page.data.shrunk ? [] : wholeRun), "links"];
-  for (const name of parts) page[name] = runParts[name](page);
-  if (place) await Promise.all([page.outline, page.place?.restore(place)]).catch(page.loadFailed);
-  else page.links.arrive();
+  const steps = runParts.steps(page);
+  const clock = runParts.clock(page, { steps });
+  const { views, filters, replay, outlined, handover } = page.data.shrunk ? {} : wholeRun(steps, clock);
+  const links = runParts.links(page, { steps, views, filters, replay });
+  if (place) await Promise.all([outlined, handover?.restore(place)]).catch(page.loadFailed);
+  else links.arrive();
   root.classList.add("ready");
   return {
-    place: () => page.place?.save() ?? { busy: false, current: 0, nearby: [], open: [], chosen: [] },
+    place: () => handover?.save() ?? { busy: false, current: 0, nearby: [], open: [], chosen: [] },
     stop() {
       leaving.abort();
-      page.replay?.pause();
+      replay?.pause();
     },
   };
 };

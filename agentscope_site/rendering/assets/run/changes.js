@@ -1,5 +1,6 @@
 // The Changes view: each file's net change, beside the list of its edits. Choosing an edit shows that one alone.
-AgentScope.runParts.changes = (page) => {
+/** @type {(page: RunPage, parts: Pick<RunParts, "steps" | "clock">) => RunParts["changes"]} */
+AgentScope.runParts.changes = (page, { steps, clock }) => {
   const { el, load, diffs, pieces, netChange } = AgentScope;
   const NET = 0;
   const MISFIT = "the file also changed between these edits, so they do not join exactly";
@@ -22,7 +23,7 @@ AgentScope.runParts.changes = (page) => {
 
   /** @type {(number: number, path: string) => Promise<StepEdit>} */
   async function readEdit(number, path) {
-    const detail = await page.steps.detail(number);
+    const detail = await steps.detail(number);
     const [, command] = detail?.blocks?.find(([role]) => role === "command") ?? [];
     return { number, diffs: (detail?.diffs ?? []).filter((diff) => diff.path === path), command };
   }
@@ -69,7 +70,7 @@ AgentScope.runParts.changes = (page) => {
       const edit = edits.find((one) => one.number === number);
       chosen.set(path, number);
       pane.replaceChildren(...(edit ? drawEdit(edit) : net ? drawNet(net) : []));
-      page.steps.enhance(pane);
+      steps.enhance(pane);
       for (const [other, button] of buttons) button.ariaPressed = String(other === number);
     }
 
@@ -84,7 +85,7 @@ AgentScope.runParts.changes = (page) => {
     edits.forEach((edit, at) => {
       if (!edit.diffs.length && !edit.command) return;
       const size = counts(edit.diffs.flatMap(diffs.hunksOf)) ?? el("span", null, edit.command && "by shell");
-      items[at].prepend(button(edit.number, page.clock.at(edit.number) || `Edit ${at + 1}`, " ", size));
+      items[at].prepend(button(edit.number, clock.at(edit.number) || `Edit ${at + 1}`, " ", size));
     });
     if (net) list.prepend(el("li", null, button(NET, "Net change", " ", counts(net.hunks))));
     if (buttons.size) list.before(pane);

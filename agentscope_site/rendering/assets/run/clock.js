@@ -1,6 +1,5 @@
 // Each step's time in the reader's zone. Times that were recorded without a zone stay as they are.
-AgentScope.runParts.clock = (page) => {
-  "use strict";
+AgentScope.runParts.clock = (page, { steps }) => {
   const { times, zoned } = page.data;
   const first = Object.values(times).find((time) => time != null);
   const format = (options) => new Intl.DateTimeFormat("en-GB", { timeZone: zoned ? undefined : "UTC", ...options });
@@ -9,7 +8,7 @@ AgentScope.runParts.clock = (page) => {
   const done = new WeakSet();
 
   function update() {
-    for (const [number, row] of page.steps.rows) {
+    for (const [number, row] of steps.rows) {
       if (done.has(row) || !row.isConnected || times[number - 1] == null) continue;
       done.add(row);
       const at = times[number - 1] * 1000;

@@ -1,8 +1,8 @@
 // The evidence graph. Columns are the steps that matter, in order; rows are agents, then files.
-AgentScope.runParts.drawEvidence = async (page, section) => {
+AgentScope.runParts.drawEvidence = async (page, steps, section) => {
   "use strict";
   const { el, svg } = AgentScope;
-  const { data, steps } = page;
+  const { data } = page;
   const ROW = 26;
   const LANE = 44;
   const SIGNS = { passed: "✓", failed: "✗", unknown: "?" };

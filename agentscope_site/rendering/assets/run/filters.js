@@ -1,8 +1,7 @@
 // Which steps the timeline shows. The state lives in the address.
-AgentScope.runParts.filters = (page) => {
-  "use strict";
+AgentScope.runParts.filters = (page, { steps, search, place }) => {
   const { el } = AgentScope;
-  const { steps, data } = page;
+  const { data } = page;
   const everyStep = Array.from({ length: steps.total }, (_, at) => at + 1);
   const ofKind =
     (...kinds) =>
@@ -72,7 +71,7 @@ AgentScope.runParts.filters = (page) => {
   }
 
   function describe(found) {
-    const total = page.count(steps.total, "step");
+    const total = AgentScope.count(steps.total, "step");
     const words = [active() ? `${visible.length.toLocaleString("en")} of ${total}` : total];
     if (range) words.push(`from step ${range[0]} to ${range[1]}`);
     if (found?.loose) words.push("no step matches exactly; these come close");
@@ -83,7 +82,7 @@ AgentScope.runParts.filters = (page) => {
   async function apply() {
     const turn = ++latest;
     if (controls.search.value.trim()) page.find("#as-status").textContent = "Searching…";
-    const found = await page.search.find(controls.search.value);
+    const found = await search.find(controls.search.value);
     if (turn !== latest) return;
     const tests = Object.keys(choices).map((name) => choices[name][controls[name].value][1]);
     if (found) tests.push((number) => found.numbers.has(number));
@@ -92,13 +91,13 @@ AgentScope.runParts.filters = (page) => {
     pinned = null;
     paint();
     describe(found);
-    page.search.show(found, visible);
+    search.show(found, visible);
     page.emit("filtered");
   }
 
   async function change() {
     page.setAddress(state());
-    await page.place.keepThrough(apply).catch(page.loadFailed);
+    await place.keepThrough(apply, !active()).catch(page.loadFailed);
   }
 
   function setRange(bounds) {
@@ -154,7 +153,7 @@ AgentScope.runParts.filters = (page) => {
     clearTimeout(typing);
     controls.search.blur();
     await change();
-    page.replay.first();
+    page.emit("searched");
   });
   // What was typed while the run loaded moves to the address, where `restore` finds it.
   if (controls.search.value) page.setAddress({ search: controls.search.value });

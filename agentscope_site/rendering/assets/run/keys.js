@@ -1,8 +1,7 @@
 // The keyboard, and the list of keys that `?` shows.
-AgentScope.runParts.keys = (page) => {
-  "use strict";
+AgentScope.runParts.keys = (page, { steps, views, filters, replay }) => {
   const { el } = AgentScope;
-  const { replay, filters, data, steps, views } = page;
+  const { data } = page;
   const NO_FAILURE = "No step failed.";
   const NO_FINDING = "No finding cites a step.";
 

@@ -1,7 +1,5 @@
 // A link to a step opens it, wherever it is. One that leads nowhere says why.
-AgentScope.runParts.links = (page) => {
-  "use strict";
-  const { steps } = page;
+AgentScope.runParts.links = (page, { steps, views, filters, replay }) => {
 
   function explain(id) {
     const reason = page.data.shrunk
@@ -12,12 +10,12 @@ AgentScope.runParts.links = (page) => {
 
   async function follow(hash) {
     const id = hash.slice(1);
-    if (id.startsWith("as-")) return page.views?.show(id.slice(3), { scroll: true });
+    if (id.startsWith("as-")) return views?.show(id.slice(3), { scroll: true });
     if (!id.startsWith("s-")) return;
     const number = await steps.byId(id);
     if (!number) return explain(id);
     page.find(".toast")?.remove();
-    if (page.replay) return page.replay.go(number);
+    if (replay) return replay.go(number);
     await steps.open(number);
     page.find(".current")?.classList.remove("current");
     steps.rows.get(number).classList.add("current");
@@ -40,11 +38,11 @@ AgentScope.runParts.links = (page) => {
   async function restore({ arriving }) {
     const view = new URLSearchParams(location.search).get("view");
     const { hash } = location;
-    page.replay?.pause();
-    await page.filters?.restore();
-    if (hash || !page.views) await follow(hash);
-    else if (arriving && !view && page.filters.active()) await page.replay.first();
-    else await page.views.show(view ?? "timeline", { scroll: arriving && Boolean(view) });
+    replay?.pause();
+    await filters?.restore();
+    if (hash || !views) await follow(hash);
+    else if (arriving && !view && filters.active()) await replay.first();
+    else await views.show(view ?? "timeline", { scroll: arriving && Boolean(view) });
   }
 
   page.onWindow("popstate", () => restore({ arriving: false }).catch(page.loadFailed));

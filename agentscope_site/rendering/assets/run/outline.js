@@ -1,11 +1,10 @@
 // The list of prompts: what came of each, and which one the reader is in.
-AgentScope.runParts.outline = async (page) => {
-  "use strict";
+AgentScope.runParts.outline = async (page, { steps, views }) => {
   const { el } = AgentScope;
-  const { data, steps } = page;
+  const { data } = page;
   const outline = page.find(".outline");
   if (!outline) return;
-  await page.views.loadSection(outline).catch(page.loadFailed);
+  await views.loadSection(outline).catch(page.loadFailed);
   const items = [...outline.querySelectorAll("li")];
 
   const turns = items.map((item) => ({ item, size: 0, files: new Set(), outcome: null }));
@@ -17,7 +16,7 @@ AgentScope.runParts.outline = async (page) => {
   for (const file of data.files) for (const number of file.edits) turnOf[number].files.add(file);
   for (const [number, outcome] of Object.entries(data.checks)) turnOf[number].outcome = outcome;
   for (const { item, size, files, outcome } of turns) {
-    const words = page.count(size, "step") + (files.size ? ` · ${page.count(files.size, "file")}` : "");
+    const words = AgentScope.count(size, "step") + (files.size ? ` · ${AgentScope.count(files.size, "file")}` : "");
     item.append(
       el("small", {}, words, outcome && el("em", { class: `is-${outcome}`, title: "Its last check" }, outcome)),
     );
@@ -37,7 +36,7 @@ AgentScope.runParts.outline = async (page) => {
     outline.scrollTop = here.offsetTop - outline.clientHeight / 2;
   }
 
-  new ResizeObserver(() => outline.style.setProperty("--covered", `${page.views.covered()}px`)).observe(
+  new ResizeObserver(() => outline.style.setProperty("--covered", `${views.covered()}px`)).observe(
     page.find(".bar"),
   );
   page.onWindow("scroll", ({ target }) => target === document && follow());

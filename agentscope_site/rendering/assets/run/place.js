@@ -1,6 +1,6 @@
 // Where the reader is: which step they are looking at, and keeping it there while the page changes around it.
-AgentScope.runParts.place = (page) => {
-  const { steps } = page;
+/** @type {(page: RunPage, parts: Pick<RunParts, "steps" | "views">) => RunParts["place"]} */
+AgentScope.runParts.place = (page, { steps, views }) => {
   const work = page.find(".work");
 
   /**
@@ -22,12 +22,11 @@ AgentScope.runParts.place = (page) => {
     return row?.matches(".step") ? steps.numberOf(row) : Number(node.dataset.first ?? 0);
   }
 
-  const inView = () =>
-    page.all(".steps :is(.step, .gap, .fold:not([open]))").filter(isInViewBelow(page.views.covered()));
+  const inView = () => page.all(".steps :is(.step, .gap, .fold:not([open]))").filter(isInViewBelow(views.covered()));
 
   // The current step while it is in view, else the first that is.
   function reading() {
-    const current = page.all(".current").filter(isInViewBelow(page.views.covered()));
+    const current = page.all(".current").filter(isInViewBelow(views.covered()));
     const [node] = current.length ? current : inView();
     return node && { node, number: firstNumber(node), isCurrent: current.length > 0 };
   }
@@ -35,15 +34,15 @@ AgentScope.runParts.place = (page) => {
   /**
    * Runs a change of filters. The reader keeps the current step, and any step when the filters are cleared.
    * Otherwise they go to the start of the new list.
-   * @type {(filter: () => Promise<void>) => Promise<void>}
+   * @type {RunParts["place"]["keepThrough"]}
    */
-  async function keepThrough(filter) {
+  async function keepThrough(filter, isClearing) {
     const isScrolledIn = work.getBoundingClientRect().top < 0;
-    await page.views.show("timeline", { scroll: isScrolledIn });
+    await views.show("timeline", { scroll: isScrolledIn });
     const here = reading();
     const top = here?.node.getBoundingClientRect().top;
     await filter();
-    if (here && !here.node.hidden && (here.isCurrent || (isScrolledIn && !page.filters.active()))) {
+    if (here && !here.node.hidden && (here.isCurrent || (isScrolledIn && isClearing))) {
       // A fold that only the filter had opened has closed again.
       const fold = here.node.checkVisibility() ? null : here.node.closest("details:not([open])");
       fold?.setAttribute("open", "");
@@ -52,30 +51,5 @@ AgentScope.runParts.place = (page) => {
     if (isScrolledIn) work.scrollIntoView();
   }
 
-  /** @type {() => RunPlace} */
-  const save = () => ({
-    busy: page.replay.isPlaying(),
-    current: page.replay.current(),
-    nearby: inView().map(firstNumber),
-    open: [...steps.rows]
-      .filter(([, row]) => row.checkVisibility() && steps.detailsOf(row)?.open)
-      .map(([number]) => number),
-    chosen: [...page.changes.chosen],
-  });
-
-  /**
-   * For a page that takes over from an earlier one of the same run. It neither scrolls nor moves the focus.
-   * @type {(place: RunPlace) => Promise<void>}
-   */
-  async function restore({ current, nearby, open, chosen }) {
-    await page.filters.restore();
-    await Promise.all([current, ...nearby].map(steps.row));
-    await Promise.all(open.filter((number) => number <= steps.total).map(steps.open));
-    page.replay.resume(current);
-    for (const [path, number] of chosen) page.changes.chosen.set(path, number);
-    await page.views.show(new URLSearchParams(location.search).get("view") ?? "timeline");
-    await page.changes.showChosen();
-  }
-
-  return { reading, keepThrough, save, restore };
+  return { reading, keepThrough, nearby: () => inView().map(firstNumber) };
 };

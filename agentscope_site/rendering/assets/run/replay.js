@@ -1,7 +1,5 @@
 // The current step: moving to one, stepping, scrubbing and playing.
-AgentScope.runParts.replay = (page) => {
-  "use strict";
-  const { steps, filters } = page;
+AgentScope.runParts.replay = (page, { steps, filters, views, place }) => {
   const PACE_MS = 1100;
   const CONTEXT_PX = 64;
   const play = page.find("#as-play");
@@ -32,7 +30,7 @@ AgentScope.runParts.replay = (page) => {
     arrived = false;
     const row = await steps.row(number);
     if (current !== number) return;
-    page.views.show("timeline");
+    views.show("timeline");
     filters.pin(number);
     const details = steps.detailsOf(row);
     if (openedByUs !== details) {
@@ -43,7 +41,7 @@ AgentScope.runParts.replay = (page) => {
     page.setAddress({}, row.id);
     await steps.open(number);
     if (current !== number) return;
-    scrollBy(0, row.getBoundingClientRect().top - page.views.covered() - CONTEXT_PX);
+    scrollBy(0, row.getBoundingClientRect().top - views.covered() - CONTEXT_PX);
     arrived = true;
     if (!document.activeElement.closest(".bar")) (details?.firstChild ?? row.firstChild).focus({ preventScroll: true });
   }
@@ -53,8 +51,8 @@ AgentScope.runParts.replay = (page) => {
   // A reader who has scrolled away from the current step moves on from what they see.
   function origin(direction) {
     if (timer || !arrived) return current;
-    if (page.find("#as-timeline").hidden) page.views.show("timeline", { scroll: true });
-    const here = page.place.reading();
+    if (page.find("#as-timeline").hidden) views.show("timeline", { scroll: true });
+    const here = place.reading();
     if (!here || here.isCurrent) return current;
     return direction > 0 ? here.number - 1 : here.number;
   }
@@ -75,7 +73,7 @@ AgentScope.runParts.replay = (page) => {
 
   function first() {
     const [number] = filters.visible();
-    return number ? visit(number) : page.views.show("timeline", { scroll: true });
+    return number ? visit(number) : views.show("timeline", { scroll: true });
   }
 
   function pause() {
@@ -104,6 +102,7 @@ AgentScope.runParts.replay = (page) => {
   for (const name of ["pointerdown", "click", "input"]) {
     page.root.addEventListener(name, ({ target }) => target === play || pause(), true);
   }
+  page.on("searched", first);
   play.addEventListener("click", toggle);
   page.find("#as-back").addEventListener("click", () => move(-1));
   page.find("#as-forward").addEventListener("click", () => move(1));

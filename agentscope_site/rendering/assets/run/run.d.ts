@@ -57,8 +57,15 @@ interface RunPage {
   data: { patch: string | null; files: { path: string; edits: number[] }[] };
   find(selector: string): HTMLElement;
   all(selector: string): HTMLElement[];
-  count(number: number, noun: string): string;
   loadFailed(): void;
+}
+
+interface Handover {
+  save(): RunPlace;
+  restore(place: RunPlace): Promise<void>;
+}
+
+interface RunParts {
   clock: { at(number: number): string };
   steps: {
     total: number;
@@ -71,13 +78,18 @@ interface RunPage {
     enhance(container: Element): void;
   };
   views: { covered(): number; show(name: string, options?: { scroll: boolean }): Promise<void> };
+  place: {
+    reading(): { node: HTMLElement; number: number; isCurrent: boolean } | undefined;
+    keepThrough(filter: () => Promise<void>, isClearing: boolean): Promise<void>;
+    nearby(): number[];
+  };
   filters: { active(): boolean; restore(): Promise<void> };
   replay: { current(): number; isPlaying(): boolean; resume(number: number): void };
-  changes: { chosen: Map<string, number>; showChosen(): Promise<unknown> };
+  changes: { prepare(): void; chosen: Map<string, number>; showChosen(): Promise<unknown> };
 }
 
 interface AgentScopeGlobal {
-  runParts: Record<string, (page: RunPage) => unknown>;
+  runParts: Record<string, (...given: never[]) => unknown>;
   startRun(root: HTMLElement, place?: RunPlace): Promise<{ place(): RunPlace | undefined; stop(): void }>;
   sharedItems(before: string[], after: string[]): [Set<number>, Set<number>];
   rangesOf(nodes: Text[], spans: [number, number][]): Range[];

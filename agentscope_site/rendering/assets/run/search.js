@@ -1,8 +1,6 @@
 // Search over the trace's whole text, whether or not it is in the page yet. The page's own labels never match.
-AgentScope.runParts.search = (page) => {
-  "use strict";
+AgentScope.runParts.search = (page, { steps }) => {
   const { el, stepDetail, textNodes, rangesOf } = AgentScope;
-  const { steps } = page;
   const MAX_SNIPPETS = 300;
   const MAX_HIGHLIGHTS = 3000;
   const texts = new Map();

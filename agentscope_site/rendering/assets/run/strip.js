@@ -1,8 +1,7 @@
 // The whole run at a glance. A click goes to a step; a drag keeps only a stretch.
-AgentScope.runParts.strip = (page) => {
-  "use strict";
+AgentScope.runParts.strip = (page, { steps, clock, filters, replay }) => {
   const { el, svg } = AgentScope;
-  const { data, steps, filters } = page;
+  const { data } = page;
   const IDLE_S = 300;
   const MARK_WIDTH = 11;
   const HEIGHTS = { prompt: 20, edit: 15, shell: 15, agent: 15, event: 15 };
@@ -92,7 +91,7 @@ AgentScope.runParts.strip = (page) => {
     const minutes = wait && Math.round(wait.seconds / 60);
     tip.textContent = wait
       ? `${minutes < 120 ? `${minutes} minutes` : `${Math.round(minutes / 60)} hours`} pass after step ${wait.after}`
-      : [number, page.clock.at(number), steps.label(number) || data.kinds[number - 1]].filter(Boolean).join(" · ");
+      : [number, clock.at(number), steps.label(number) || data.kinds[number - 1]].filter(Boolean).join(" · ");
     tip.hidden = false;
     tip.style.left = `${Math.max(0, Math.min(x - 20, holder.clientWidth - tip.offsetWidth))}px`;
   }
@@ -114,7 +113,7 @@ AgentScope.runParts.strip = (page) => {
   holder.addEventListener("pointerup", (event) => {
     const bounds = dragged(locate(event));
     if (bounds) filters.setRange(bounds);
-    else if (pressed) page.replay.go(pressed.number);
+    else if (pressed) replay.go(pressed.number);
     pressed = null;
   });
   holder.addEventListener("pointercancel", () => (pressed = null));
@@ -122,7 +121,7 @@ AgentScope.runParts.strip = (page) => {
   holder.append(drawing, selection, cursor, tip);
   new ResizeObserver(draw).observe(holder);
   page.on("filtered", draw);
-  page.on("moved", () => cover(cursor, page.replay.current(), page.replay.current()));
+  page.on("moved", () => cover(cursor, replay.current(), replay.current()));
 
   const kinds = {
     prompt: "prompt",

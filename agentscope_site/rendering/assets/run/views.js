@@ -1,8 +1,6 @@
 // The tabs: timeline, changes, checks and evidence.
-AgentScope.runParts.views = (page) => {
-  "use strict";
+AgentScope.runParts.views = (page, { steps, changes }) => {
   const { load, runParts } = AgentScope;
-  const { steps } = page;
   const names = ["timeline", "changes", "checks", "evidence"];
   const prepared = new Set();
   const scrolledTo = new Map();
@@ -34,8 +32,8 @@ AgentScope.runParts.views = (page) => {
       prepared.add(name);
       await loadSection(section);
       steps.enhance(section);
-      if (name === "changes") page.changes.prepare();
-      if (name === "evidence") await runParts.drawEvidence(page, section);
+      if (name === "changes") changes.prepare();
+      if (name === "evidence") await runParts.drawEvidence(page, steps, section);
     }
     if (!scroll) return;
     // Back in a view, the reader is where they left it.
