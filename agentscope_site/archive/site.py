@@ -1,5 +1,6 @@
 """Lays out the archive's part of a site: which files it has, and what they hold. `build` and `serve` share it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -10,13 +11,17 @@ from jinja2 import Environment
 from agentscope_site.archive.budget import Shortening, pages_size, shorten_oldest
 from agentscope_site.archive.cache import checksum
 from agentscope_site.archive.entries import ALWAYS, FULL, PAGE, SHRUNK, Files, by_run, total_size
+from agentscope_site.archive.pull_pages import Pulls
 from agentscope_site.archive.scan import Archive, ListedRun
 from agentscope_site.archive.shards import search_index
+from agentscope_site.model import Problem
 from agentscope_site.rendering.assets import BUNDLES, bundle_path, bundle_text
 from agentscope_site.rendering.environment import environment
 from agentscope_site.rendering.listing.render import Listing, render_compare, render_home, render_listing
 
-_NEIGHBOURS = b"<!--neighbours-->"
+# Marks in a run's cached page, for what depends on the other runs and on the reviews.
+_NEIGHBOURS, _PULLS = b"<!--neighbours-->", b"<!--pulls-->"
+_SHARE_FOR_REVIEWS = 0.1  # of a full site
 
 # Puts a title and a body into the theme's page.
 Shell = Callable[[str, bytes], bytes]
@@ -29,6 +34,7 @@ class Theme:
     index: Shell
     beside_index: Shell
     run: Shell
+    pull: Shell
     home: Shell | None  # where the archive is the home page too
     lunr_js: bytes
     can_import: bool
@@ -61,17 +67,22 @@ class Site:
         self.shortening = Shortening()
         self.size = 0  # of the whole site, rounded up a little; known only with a budget
         self._search = search_index(archive)
+        self._pulls = Pulls(archive.maker, {run.id: run.head.title for run in archive.runs})
         self._lunr_js = f"assets/lunr.{checksum(theme.lunr_js)[:10]}.js"
         self.files = self._assets() | self._finish(self._search.shards | self._search.hints | self._redirects())
-        self._listing_files = self._render_listing()
+        self._listing_files, self._pull_files = self._render_listing(), self._pull_pages(room=math.inf)
         if other_bytes is not None:
             self._fit_budget(other_bytes)
-        self.files |= self._listing_files
+        self.files |= self._listing_files | self._pull_files
+
+    @property
+    def problems(self) -> list[Problem]:
+        return self.archive.problems + self._pulls.problems
 
     @property
     def cache_names(self) -> set[str]:
         entries = {entry.job.name for entry in self.archive.entries}
-        return entries | self._search.cache_names | self.shortening.cache_names
+        return entries | self._search.cache_names | self.shortening.cache_names | self._pulls.cache_names
 
     @cached_property
     def look(self) -> str:
@@ -93,7 +104,7 @@ class Site:
         run, group = (folder.short, SHRUNK) if folder.short else (folder.run, FULL)
         # A page that has not been rendered yet is known by its trace.
         page = run.head.digests.get(group, run.entry.head.inputs)
-        stand_in = _NEIGHBOURS + f"{page} {folder.run.head.digests[ALWAYS]}".encode()
+        stand_in = _NEIGHBOURS + _PULLS + f"{page} {folder.run.head.digests[ALWAYS]}".encode()
         return checksum(b"".join(self._run_files(folder, {PAGE: stand_in}).values()))
 
     def filled(self, folders: Iterable[RunFolder]) -> Iterator[Files]:
@@ -144,13 +155,14 @@ class Site:
     def _render_listing(self) -> Files:
         listing = Listing(
             rows=[run.head.row for run in reversed(self.archive.runs)],
-            problems=self.archive.problems,
+            problems=self.problems,
             shards=list(self._search.shards),
             hints=list(self._search.hints),
             shrunk=set(self.shortening.runs),
             lunr_js=self._lunr_js,
             content=self.settings.content,
             can_import=self.theme.can_import,
+            pulls=self._pulls.reviews,
         )
         index, compare = render_listing(listing, self._env), render_compare(listing, self._env)
         pages = {
@@ -163,20 +175,37 @@ class Site:
             files |= self._finish({PAGE: Body(self.theme.home, home.title, home.body.encode())}, folder="")
         return files
 
+    def _pull_pages(self, room: float) -> Files:
+        pages = self._pulls.pages(room).items()
+        return self._finish({f"{path}/{PAGE}": Body(self.theme.pull, p.title, p.body.encode()) for path, p in pages})
+
     def _fit_budget(self, other_bytes: int) -> None:
-        runs = self.archive.runs
+        """Reviews past their share lose their diffs first, and then the oldest runs are shortened."""
+        runs, limit = self.archive.runs, self.settings.max_site_mb * 1e6
         overhead = len(self.theme.run("", self._neighbours("0" * 64, "0" * 64)))
-        without_listing = other_bytes + total_size(self.files) + pages_size(runs, overhead)
-        excess = without_listing + total_size(self._listing_files) - self.settings.max_site_mb * 1e6
-        if excess > 0:
+        review_links = sum(len(self._review_links(run.id)) for run in runs)
+        fixed = other_bytes + total_size(self.files) + pages_size(runs, overhead) + review_links
+
+        def size() -> int:
+            return fixed + total_size(self._listing_files) + total_size(self._pull_files) - self.shortening.saved
+
+        if size() > limit:
+            left = limit - (size() - total_size(self._pull_files)) - overhead * len(self._pull_files)
+            self._pull_files = self._pull_pages(room=max(left, limit * _SHARE_FOR_REVIEWS))
+        if (excess := size() - limit) > 0:
             notes = 2_000 + 200 * min(len(runs), 1_000)  # saying what was shortened takes room too
             self.shortening = shorten_oldest(self.archive, excess + notes)
             self._listing_files = self._render_listing()
-        self.size = without_listing + total_size(self._listing_files) - self.shortening.saved
+        self.size = size()
 
     def _run_files(self, folder: RunFolder, own: Files) -> Files:
         html = own[PAGE].replace(_NEIGHBOURS, self._neighbours(folder.previous, folder.following), 1)
+        html = html.replace(_PULLS, self._review_links(folder.run.id), 1)
         return self._finish({**own, PAGE: Body(self.theme.run, folder.run.head.title, html)}, folder.path)
+
+    def _review_links(self, run_id: str) -> bytes:
+        numbers = self._pulls.numbers_of(run_id)
+        return self._env.get_template("run/pulls.html").render(numbers=numbers).encode() if numbers else b""
 
     def _neighbours(self, previous: str | None, following: str | None) -> bytes:
         return self._env.get_template("run/neighbours.html").render(previous=previous, next=following).encode()

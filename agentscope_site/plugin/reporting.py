@@ -61,7 +61,7 @@ class Reporter:
 
     def site(self, site: Site) -> None:
         archive = site.archive
-        self.problems(archive.problems)
+        self.problems(site.problems)
         if not archive.unread and len(archive.runs) != self._runs:
             self._clear_line()
             self._runs = len(archive.runs)

@@ -44,6 +44,7 @@ class Material:
                 index=self._shell(f"{path}/index.md", canonical=True),
                 beside_index=self._shell(f"{path}/index.md"),
                 run=self._shell(f"{path}/run/index.md"),
+                pull=self._shell(f"{path}/pulls/number/index.md"),
                 home=self._shell("index.md", canonical=True) if self.is_alone else None,
                 lunr_js=_LUNR_JS.read_bytes(),
                 can_import=self.is_live,
