@@ -29,22 +29,28 @@ window.AgentScope = (() => {
   }
 
   function request(url) {
-    const embedded = document.querySelector(`[data-file="${CSS.escape(url)}"]`);
-    if (embedded) return Promise.resolve(embedded.textContent);
     return new Promise((resolve, reject) => {
       const script = el("script", { src: url });
       script.onload = script.onerror = () => {
         script.remove();
         if (script.payload) return resolve(script.payload);
-        loads.delete(url);
         reject(new Error(`Could not load ${url}`));
       };
       document.head.append(script);
     });
   }
 
+  function read(url) {
+    const embedded = document.querySelector(`[data-file="${CSS.escape(url)}"]`);
+    if (embedded) return unpack(embedded.textContent);
+    return window.AgentScopeEncryption ? AgentScopeEncryption.load(url, request) : request(url).then(unpack);
+  }
+
   function load(url) {
-    if (!loads.has(url)) loads.set(url, request(url).then(unpack));
+    if (!loads.has(url)) {
+      loads.set(url, read(url));
+      loads.get(url).catch(() => loads.delete(url));
+    }
     return loads.get(url);
   }
 
