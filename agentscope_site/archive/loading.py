@@ -25,9 +25,6 @@ def load(item: Item, redactor: Redactor) -> Reading:
     return reading
 
 
-load_file = load
-
-
 def redacted(problem: Problem, redactor: Redactor) -> Problem:
     return Problem(path=redactor.text(problem.path), line=problem.line, message=redactor.text(problem.message))
 

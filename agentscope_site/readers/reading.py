@@ -36,6 +36,8 @@ def read_item(item: Item) -> Reading:
     try:
         if isinstance(item, FileItem) and path.exists() and not path.is_file():
             raise PassedOver("not a regular file")
+        if path.suffix == stored.REVIEW_SUFFIX:
+            raise PassedOver("a pull request's stored review")
         if not named and companions.is_copy(path):
             raise PassedOver("a copy that an agent keeps beside its trace")
         reading.runs = _runs(Trace(item, ledger=ledger))

@@ -13,6 +13,7 @@ from agentscope_site.readers.trace import Trace
 
 VERSION = 1
 SUFFIX = ".run.json"
+REVIEW_SUFFIX = ".review"  # such files lie beside the stored runs
 REMOVED = "removed"  # the format of the run that stands for a tombstone
 _VERSION_KEY = "agentscope_site_format"
 
