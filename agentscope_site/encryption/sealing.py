@@ -12,6 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from agentscope_site.encryption.cipher import Cipher
 from agentscope_site.rendering.assets import BUNDLES, bundle_path
+from agentscope_site.site_key import key_from_environment
 
 # What the theme shows until the page is opened.
 TITLE = "Encrypted"
@@ -30,7 +31,11 @@ class Sealer:
         self._lock, self._document = (env.get_template(f"templates/{name}.html") for name in ("lock", "document"))
         script = "".join((_FOLDER / "assets" / name).read_text(encoding="utf-8") for name in _SCRIPTS).encode()
         self._script_name = f"assets/unlock.{hashlib.sha256(script).hexdigest()[:10]}.js"
-        self.assets = {f"{archive_path}/{self._script_name}": b'"use strict";\n' + script}
+        self.assets = {self._script_name: b'"use strict";\n' + script}  # by path in the archive's folder
+
+    @classmethod
+    def from_environment(cls, archive_path: str) -> "Sealer":
+        return cls(key_from_environment(), archive_path)
 
     def body(self, path: str, title: str, html: bytes) -> bytes:
         """What goes into the theme's page in place of `html`."""
