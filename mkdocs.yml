@@ -32,16 +32,25 @@ validation:
 nav:
   - Manual:
       - index.md
-      - archive.md
-      - run-page.md
-      - trust.md
-      - formats.md
-      - redaction.md
-      - publishing.md
-      - configuration.md
-      - commands.md
-      - agentscope.md
-      - stored-format.md
-      - performance.md
-      - development.md
+      - Reviewing:
+          - review.md
+          - trust.md
+          - archive.md
+          - run-page.md
+      - A team's history:
+          - publishing.md
+          - capture.md
+          - gate.md
+          - access.md
+          - redaction.md
+          - sending.md
+          - workflows.md
+      - Reference:
+          - commands.md
+          - configuration.md
+          - formats.md
+          - stored-format.md
+          - agentscope.md
+          - performance.md
+          - development.md
   - Sample archive: runs/index.md

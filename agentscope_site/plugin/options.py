@@ -25,6 +25,7 @@ class Project:
     settings: Settings = field(default_factory=Settings)
     site_url: str | None = None
     root: Path | None = None  # the folder of mkdocs.yml
+    file: Path | None = None
 
 
 def parse_options(options: object, root: Path) -> Settings:
@@ -62,7 +63,7 @@ def load_project(config_file: Path | None) -> Project:
         settings = parse_options(_our_options(config) or {}, root)
     except OptionsError as error:
         raise OptionsError(f"{path}: {error}") from None
-    return Project(settings, config.get("site_url") or None, root)
+    return Project(settings, config.get("site_url") or None, root, path.absolute())
 
 
 def _nearest_config(start: Path) -> Path | None:
