@@ -14,7 +14,6 @@ from agentscope_site.readers.formats import (
     dm_code_agent,
     gemini,
     mini_swe_agent,
-    opencode,
     otlp,
     pi,
     swe_agent,
@@ -25,6 +24,7 @@ from agentscope_site.readers.formats.claude import session as claude_session
 from agentscope_site.readers.formats.claude import stream as claude_stream
 from agentscope_site.readers.formats.codex import exec_stream as codex_exec
 from agentscope_site.readers.formats.codex import rollout as codex_rollout
+from agentscope_site.readers.formats.opencode import reader as opencode
 from agentscope_site.readers.formats.openhands import reader as openhands
 from agentscope_site.readers.formats.vscode import reader as vscode_chat
 from agentscope_site.readers.trace import Trace

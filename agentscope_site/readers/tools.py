@@ -26,7 +26,7 @@ _NAMES: dict[ToolKind, str] = {
     "web": """web_fetch web_search google_web_search fetch browse browse_interactive browser visit_page
         fetch_webpage web__run""",
     "agent": """task agent spawn_agent agent_spawn delegate delegate_to_agent codebase_investigator invoke_agent
-        run_subagent workflow""",
+        run_subagent subagent workflow""",
     "plan": """todo_write todo_read write_todos todo_list update_plan task_create task_update task_list task_get
         task_tracker task_tracking enter_plan_mode exit_plan_mode manage_todo_list""",
 }

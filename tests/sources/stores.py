@@ -11,7 +11,7 @@ SCHEMA = """
 CREATE TABLE session (id TEXT PRIMARY KEY, parent_id, directory, title, version, time_created, time_updated);
 CREATE TABLE message (id TEXT PRIMARY KEY, session_id, time_created, time_updated, data);
 CREATE TABLE part (id TEXT PRIMARY KEY, message_id, session_id, time_updated, data);
-CREATE TABLE session_message (id TEXT PRIMARY KEY, session_id, type, data);
+CREATE TABLE session_message (id TEXT PRIMARY KEY, session_id, type, time_created, time_updated, data);
 CREATE TABLE credential (value);
 INSERT INTO credential VALUES ('never-shown');
 """

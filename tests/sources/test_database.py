@@ -100,14 +100,6 @@ def test_a_session_over_the_limit_is_refused(path, agent, monkeypatch):
     assert "over the limit" in runs_and_problems(path)[1][0]
 
 
-def test_a_session_in_the_newer_table_is_named(path, agent):
-    insert(agent, more.opencode(name="ses_2") | {"messages": []})
-    agent.execute("INSERT INTO session_message VALUES ('m', 'ses_2', 'user', '{}')")
-    runs, [problem] = runs_and_problems(path)
-    assert len(runs) == 1
-    assert "session_message, which is not read" in problem
-
-
 def test_another_programs_database_is_passed_over_unless_named(tmp_path):
     with closing(sqlite3.connect(tmp_path / "shop.sqlite")) as connection:
         connection.execute("CREATE TABLE orders (id)")

@@ -3,21 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from agentscope_site.model import EventKind, Run, Step, ToolCall, ToolStatus
 from agentscope_site.readers import diffs, ids
 from agentscope_site.readers.builder import RunBuilder, Timeline, joined, tool_of
 from agentscope_site.readers.errors import PassedOver
 from agentscope_site.readers.fields import Json, amount, count, dig, integer, mapping, moment, objects, text, total
+from agentscope_site.readers.formats.opencode.sessions import Message, Session, sessions_in
 from agentscope_site.readers.trace import Trace
 from agentscope_site.sources.opencode import TABLE_KEY
 
 _BOOKKEEPING = ("step-start", "step-finish", "snapshot", "patch", "file", "agent", "retry")
+_SILENT_ROLES = ("system", "skill", "agent-switched", "model-switched", "location-switched")
 _PLACEHOLDER_TITLE = re.compile(r"(?:New|Child) session - \d{4}-")
 _USERS_COMMAND = "The following tool was executed by the user"
 _ENDINGS: dict[str, EventKind] = {
     "MessageAbortedError": "interruption",
+    "aborted": "interruption",
     "MessageOutputLengthError": "limit",
     "ContextOverflowError": "limit",
 }
@@ -26,19 +28,17 @@ _FAILURES: tuple[tuple[re.Pattern[str], ToolStatus], ...] = (
     (re.compile(r"Tool execution aborted|Cancelled"), "interrupted"),
     (re.compile(r"(?:Error: )?The \S+ tool was called with invalid arguments"), "rejected"),
 )
+_ERROR_TYPES: dict[str, ToolStatus] = {
+    "permission.rejected": "denied",
+    "aborted": "interrupted",
+    "tool.interrupted": "interrupted",
+    "tool.result-missing": "interrupted",
+    "tool.input-incomplete": "rejected",
+    "tool.input-json": "rejected",
+    "tool.unknown": "unknown-tool",
+}
+_SHELL_NOTICE = re.compile(r'<shell id="[^"]*" state="\w+" command="')
 _STOPPED = re.compile(r"tool terminated command after exceeding timeout|User aborted the command")
-
-
-@dataclass
-class _Message:
-    info: Json
-    parts: list[Json]
-
-
-@dataclass
-class _Session:
-    info: Json
-    messages: list[_Message] = field(default_factory=list)
 
 
 def recognise(trace: Trace) -> bool:
@@ -47,7 +47,7 @@ def recognise(trace: Trace) -> bool:
 
 
 def read(trace: Trace) -> Iterator[Run]:
-    waiting = _from_rows(trace) if TABLE_KEY in trace.head[0] else _from_exports(trace)
+    waiting = sessions_in(trace)
     runs = []
     while waiting:
         runs.append(_Reader(trace, waiting).run(next(iter(waiting))))
@@ -56,41 +56,17 @@ def read(trace: Trace) -> Iterator[Run]:
     yield from runs
 
 
-def _from_exports(trace: Trace) -> dict[str, _Session]:
-    """A long session can be split over several documents."""
-    sessions: dict[str, _Session] = {}
-    for document in trace.records():
-        info = mapping(document.get("info"))
-        session = sessions.setdefault(text(info.get("id")), _Session(info))
-        for message in objects(document.get("messages")):
-            session.messages.append(_Message(mapping(message.get("info")), objects(message.get("parts"))))
-    return sessions
-
-
-def _from_rows(trace: Trace) -> dict[str, _Session]:
-    sessions: dict[str, _Session] = {}
-    session = _Session({})
-    for row in trace.records():
-        data = mapping(row.get("data")) | {"id": row.get("id")}
-        if row.get(TABLE_KEY) == "session":
-            session = sessions[text(data["id"])] = _Session(data)
-        elif row.get(TABLE_KEY) == "message":
-            session.messages.append(_Message(data, []))
-        elif session.messages:
-            session.messages[-1].parts.append(data)
-    return sessions
-
-
 class _Reader:
     """Builds one run. It takes a session out of `waiting`, and those of its sub-agents."""
 
-    def __init__(self, trace: Trace, waiting: dict[str, _Session]) -> None:
+    def __init__(self, trace: Trace, waiting: dict[str, Session]) -> None:
         self._trace = trace
         self._waiting = waiting
         self._builder = RunBuilder(trace, format="opencode", agent="OpenCode")
         self._models: Counter[str] = Counter()
         self._cost = 0.0
         self._nested: list[str] = []
+        self._in_background: dict[str, Step] = {}  # by shell
 
     def run(self, session_id: str) -> Run:
         info = self._waiting[session_id].info
@@ -99,7 +75,7 @@ class _Reader:
         return self._builder.finish(
             session_id,
             title=None if _PLACEHOLDER_TITLE.match(title) else title,
-            cwd=text(info.get("directory")),
+            cwd=text(info.get("directory") or dig(info, "location", "directory")),
             started_at=moment(dig(info, "time", "created")),
             model=max(self._models, key=self._models.__getitem__, default=None),
             cost_usd=round(self._cost, 6) or None,  # a subscription records 0
@@ -113,6 +89,8 @@ class _Reader:
             if message.info.get("role") == "user":
                 is_users_command = any(part.get("text") == _USERS_COMMAND for part in message.parts)
                 _add_prompt(message, timeline)
+            elif message.info.get("role") != "assistant":
+                self._add_other(message.info, timeline)
             elif is_users_command:
                 _add_users_command(message, timeline)
             else:
@@ -125,7 +103,25 @@ class _Reader:
                 step = timeline.call("task", {"description": child.info.get("title")}, at=at, key=child_id)
                 self._nest(child_id, step, timeline)
 
-    def _count(self, info: Json, session: _Session, timeline: Timeline) -> None:
+    def _add_other(self, info: Json, timeline: Timeline) -> None:
+        """Version 2 has a kind of message for each thing that happens."""
+        role, at, key = info.get("role"), dig(info, "time", "created"), text(info.get("id"))
+        if role == "shell":
+            words = joined(f"The user ran: {text(info.get('command'))}", text(dig(info, "output", "output")))
+            timeline.event("note", words, at=at, key=key)
+        elif role == "compaction":
+            self._cost += amount(info.get("cost")) or 0
+            if info.get("status") == "completed":
+                timeline.event("compaction", "The conversation was compacted", at=at, key=key)
+        elif role == "idle":
+            _end_turn(info, timeline)
+        elif role == "synthetic":
+            if step := self._in_background.pop(text(dig(info, "metadata", "shellID")), None):
+                _end_background_command(step, info, timeline)
+        elif role not in _SILENT_ROLES:
+            self._trace.not_understood(role, hides_activity="content" in info or role is None)
+
+    def _count(self, info: Json, session: Session, timeline: Timeline) -> None:
         model, tokens = text(info.get("modelID")), mapping(info.get("tokens"))
         if model and timeline is self._builder:
             self._models[model] += 1
@@ -140,7 +136,7 @@ class _Reader:
             cache_write=cache_write,
         )
 
-    def _add_answer(self, message: _Message, timeline: Timeline) -> None:
+    def _add_answer(self, message: Message, timeline: Timeline) -> None:
         created = dig(message.info, "time", "created")
         # The summary that a compaction asks for is not said to the user.
         for part in [] if message.info.get("summary") is True else message.parts:
@@ -153,10 +149,7 @@ class _Reader:
                 self._add_call(part, timeline, created)
             elif kind not in _BOOKKEEPING:
                 self._trace.not_understood(kind, hides_activity="state" in part)
-        if error := mapping(message.info.get("error")):
-            name = text(error.get("name"))
-            words, at = text(dig(error, "data", "message")) or name, dig(message.info, "time", "completed") or created
-            timeline.event(_ENDINGS.get(name, "model-error"), words, at=at, key=text(message.info.get("id")))
+        _add_error(message.info, timeline)
 
     def _add_call(self, part: Json, timeline: Timeline, created: object) -> None:
         state = mapping(part.get("state"))
@@ -166,15 +159,18 @@ class _Reader:
         at = dig(state, "time", "start") or created
         step = timeline.call(text(part.get("tool")), arguments, at=at, key=text(part.get("id")))
         tool, metadata = tool_of(step), mapping(state.get("metadata"))
-        if state.get("status") in ("completed", "error"):
-            output = text(state.get("output")) or joined(text(metadata.get("output")), text(state.get("error")))
+        if tool.kind == "shell" and state.get("status") == "completed" and metadata.get("status") == "running":
+            tool.background = True
+            self._in_background[text(metadata.get("shellID"))] = step
+        elif state.get("status") in ("completed", "error"):
+            output = _output(state)
             exit_code = integer(metadata.get("exit")) if tool.kind == "shell" else None
             timeline.result(
                 step, output, exit_code=exit_code, status=_status(tool, state), at=dig(state, "time", "end")
             )
             _refine_edit(tool, metadata)
         if tool.kind == "agent":
-            self._nest(text(metadata.get("sessionId")), step, timeline)
+            self._nest(text(metadata.get("sessionId") or metadata.get("sessionID")), step, timeline)
 
     def _nest(self, child_id: str, step: Step, timeline: Timeline) -> None:
         if child_id in self._waiting:
@@ -184,7 +180,7 @@ class _Reader:
             tool_of(step).transcript_missing = True
 
 
-def _add_prompt(message: _Message, timeline: Timeline) -> None:
+def _add_prompt(message: Message, timeline: Timeline) -> None:
     at, key = dig(message.info, "time", "created"), text(message.info.get("id"))
     if any(part.get("type") == "compaction" for part in message.parts):
         timeline.event("compaction", "The conversation was compacted", at=at, key=key)
@@ -199,11 +195,44 @@ def _users_words(part: Json) -> str:
     return text(part.get("text")) if is_typed else ""
 
 
-def _add_users_command(message: _Message, timeline: Timeline) -> None:
+def _add_users_command(message: Message, timeline: Timeline) -> None:
     for part in message.parts:
         if command := text(dig(part, "state", "input", "command")):
             words = joined(f"The user ran: {command}", text(dig(part, "state", "output")))
             timeline.event("note", words, at=dig(message.info, "time", "created"), key=text(part.get("id")))
+
+
+def _add_error(info: Json, timeline: Timeline) -> None:
+    if error := mapping(info.get("error")):
+        name, at = text(error.get("name")), dig(info, "time", "completed") or dig(info, "time", "created")
+        words = text(dig(error, "data", "message")) or name
+        timeline.event(_ENDINGS.get(name, "model-error"), words, at=at, key=text(info.get("id")))
+
+
+def _end_turn(idle: Json, timeline: Timeline) -> None:
+    if timeline.steps and timeline.steps[-1].event in ("interruption", "model-error", "limit"):
+        return  # the last answer has said why
+    if idle.get("outcome") == "interrupted":
+        timeline.event(
+            "interruption", "The turn was stopped", at=dig(idle, "time", "created"), key=text(idle.get("id"))
+        )
+    else:
+        _add_error(idle, timeline)
+
+
+def _end_background_command(step: Step, notice: Json, timeline: Timeline) -> None:
+    output = text(notice.get("text"))
+    if opening := _SHELL_NOTICE.match(output):
+        output = output[opening.end() :].partition('">\n')[2].removesuffix("\n</shell>")
+    exit_code = integer(dig(notice, "metadata", "exit"))
+    status: ToolStatus = "interrupted" if exit_code is None else "ok"
+    timeline.result(step, output, exit_code=exit_code, status=status, at=dig(notice, "time", "created"))
+
+
+def _output(state: Json) -> str:
+    if error := text(state.get("error")):
+        return joined(text(state.get("output") or dig(state, "metadata", "output")), error)
+    return text(state.get("output")) or joined(text(dig(state, "metadata", "output")))
 
 
 def _status(tool: ToolCall, state: Json) -> ToolStatus:
@@ -211,22 +240,32 @@ def _status(tool: ToolCall, state: Json) -> ToolStatus:
     if tool.name == "invalid":
         return "unknown-tool" if "unavailable tool" in text(state.get("output")) else "rejected"
     if state.get("status") == "completed":
-        has_no_exit = tool.kind == "shell" and dig(state, "metadata", "exit") is None
-        return "interrupted" if has_no_exit and _STOPPED.search(text(state.get("output"))[-1000:]) else "ok"
+        return "interrupted" if tool.kind == "shell" and _was_stopped(state) else "ok"
+    if known := _ERROR_TYPES.get(text(state.get("errorType"))):
+        return known
     error = text(state.get("error"))
     otherwise: ToolStatus = "rejected" if tool.kind == "edit" else "error"
     return next((status for pattern, status in _FAILURES if pattern.match(error)), otherwise)
 
 
+def _was_stopped(state: Json) -> bool:
+    metadata = mapping(state.get("metadata"))
+    if metadata.get("timeout") is True or metadata.get("signal"):
+        return True
+    return metadata.get("exit") is None and _STOPPED.search(text(state.get("output"))[-1000:]) is not None
+
+
 def _refine_edit(tool: ToolCall, metadata: Json) -> None:
     """The result knows more than the arguments: where the text stood, how often, and whether the file was new."""
-    if tool.name == "edit" and tool.edits and (diff := text(metadata.get("diff"))):
+    patches = (text(file.get("patch")) for file in objects(metadata.get("files")))
+    if tool.name == "edit" and tool.edits and (diff := text(metadata.get("diff")) or next(patches, "")):
         tool.edits[0].diff = diffs.without_header(diff) or tool.edits[0].diff
-    if tool.name == "write" and tool.edits and metadata.get("exists") is False:
+    is_new = metadata.get("exists") is False or (tool.output or "").startswith("Created file")
+    if tool.name == "write" and tool.edits and is_new:
         tool.edits[0].change = "add"
 
 
-def _counts_reasoning_apart(session: _Session) -> bool:
+def _counts_reasoning_apart(session: Session) -> bool:
     """Up to 1.3, `output` included it."""
     version = re.match(r"(\d{1,4})\.(\d{1,4})\.", text(session.info.get("version")))
     return version is None or (int(version[1]), int(version[2])) >= (1, 4)
