@@ -48,6 +48,21 @@ def test_calls_line_up_again_after_a_difference(open_ready):
     assert pairs == ["a=a", "b x", "c=c", "d -", "e=e", "- f"]
 
 
+def test_nothing_is_green_that_the_runs_own_page_does_not_show_so(tmp_path, open_ready):
+    relapsed = Session("Relapse").edit("src/tax.py").shell("pytest", PASSED).shell("pytest", FAILED, exit_code=1)
+    stashed = Session("Stash").edit("src/tax.py").shell("git stash && pytest; git stash pop", PASSED)
+    for session in (relapsed, stashed):
+        session.write(tmp_path / "traces")
+    runs = (build_site(tmp_path / "traces", tmp_path) / "runs").as_uri()
+    page = open_ready(f"{runs}/compare.html?a={relapsed.id}&b={stashed.id}")
+    assert cells(page, "files") == [["src/tax.py", "+1 −1 a test still fails", "+1 −1 no passing test after"]]
+    assert cells(page, "checks")[0][2] == "not counted"
+    assert page.locator("#cmp-steps td:last-child .is-passed").count() == 0
+    assert "(estimate at list prices)" in cells(page, "details")[-1][1]
+    page = open_ready(f"{runs}/index.html?file=src/tax.py")
+    assert page.inner_text(f"[data-run='{relapsed.id}'] .ix-detail .is-failed") == "a test still fails"
+
+
 LONG = "pytest " + " ".join(f"tests/billing/test_part_{number}.py" for number in range(4))
 MANY_FAILED = "===== 30 failed, 2 passed in 0.10s ====="
 

@@ -111,6 +111,7 @@ def test_halves_round_as_on_a_runs_page_and_an_estimate_is_marked(team):
     assert team.locator("td.ix-duration").first.inner_text() == "3s"
     assert team.locator("td.ix-cost").all_inner_texts() == ["$0.13", "$2.00", "~$1.50", "–"]
     assert team.locator(".ix-readout").last.inner_text() == "estimated for 1, recorded in 2 of 4 runs"
+    assert team.inner_text(".ix-estimate:visible") == "Cost with ~ is an estimate at list prices"
 
 
 def test_an_unknown_cost_draws_no_bar(team):

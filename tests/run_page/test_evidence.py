@@ -77,6 +77,26 @@ def test_a_check_under_a_stash_is_neither_green_nor_the_last_check():
     assert page.select(".last-check .as-badge") == []
 
 
+def test_a_prompt_is_green_only_if_its_turn_ended_so():
+    def prompt(number):
+        return Step(id=f"s-{number}", kind="prompt", text="Go on")
+
+    lint = call(4, command="ruff check .", output="All checks passed!", exit_code=0)
+    turns = [
+        [prompt(1), edit(2, "a.py"), failing(3), lint],
+        [prompt(5), passing(6), edit(7, "a.py")],
+        [prompt(8), failing(9), edit(10, "a.py"), passing(11), edit(12, "README.md")],
+        [prompt(13)],
+    ]
+    page = parsed(made_run(*(step for turn in turns for step in turn)))
+    assert [words(note) for note in page.select(".outline small")] == [
+        "4 steps · 1 file test failed",
+        "3 steps · 1 file edited after the test",
+        "5 steps · 2 files test passed",
+        "1 step",
+    ]
+
+
 def test_the_heading_marks_an_estimated_cost_and_names_the_publisher():
     usage = ModelUsage(model="claude-sonnet-4-5", input=100_000, output=10_000)
     facts = words(

@@ -8,6 +8,7 @@ from agentscope_site.analysis.result import Analysis
 from agentscope_site.model import Run
 from agentscope_site.pricing import cost_of
 from agentscope_site.rendering import wording
+from agentscope_site.rendering.file_states import file_states
 from agentscope_site.rendering.listing.outline import Line, change_evidence, change_size, check_summaries, step_lines
 
 Assessed = tuple[Run, Analysis]
@@ -77,7 +78,7 @@ def _facts(run: Run, analysis: Analysis) -> list[str]:
         known(run.duration_s, wording.duration),
         known(run.tokens.input, "{:,}".format),
         known(run.tokens.output, "{:,}".format),
-        known(cost_of(run), lambda cost: wording.cost(*cost)),
+        known(cost_of(run), lambda cost: _with_note(wording.cost(*cost), wording.ESTIMATE if cost.estimated else "")),
     ]
 
 
@@ -100,7 +101,10 @@ def _checks(analysis: Analysis) -> dict[str, str]:
 
 
 def _files(analysis: Analysis) -> dict[str, str]:
-    return {file.path: f"{change_size(file).replace('−', '-')}, {change_evidence(file)}" for file in analysis.files}
+    return {
+        state.file.path: f"{change_size(state.file).replace('−', '-')}, {change_evidence(state)}"
+        for state in file_states(analysis)
+    }
 
 
 def _with_note(text: str, note: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from agentscope_site.analysis.result import Analysis, ChangedFile, Check
 from agentscope_site.escapes import without_escapes
 from agentscope_site.model import Run, Step, ToolCall
+from agentscope_site.rendering.file_states import FileState, file_states
 from agentscope_site.rendering.wording import clip
 
 LABEL_LENGTH = 90
@@ -54,18 +55,20 @@ def outline(run: Run, analysis: Analysis) -> dict[str, Any]:
             for found in analysis.findings
         ],
         "checks": [summary._asdict() for summary in check_summaries(analysis)],
-        "files": [
-            {
-                "path": file.path,
-                "size": change_size(file),
-                "evidence": change_evidence(file),
-                "last_edit": file.edits[-1] if file.edits else None,
-                "needs_test": file.needs_test,
-                "verified_by": file.verified_by,
-            }
-            for file in analysis.files
-        ],
+        "files": [_file_data(state) for state in file_states(analysis)],
         "steps": step_lines(run, analysis),
+    }
+
+
+def _file_data(state: FileState) -> dict[str, str | None]:
+    file = state.file
+    return {
+        "path": file.path,
+        "size": change_size(file),
+        "last_edit": file.edits[-1] if file.edits else None,
+        "tone": state.tone,
+        "evidence": change_evidence(state),
+        "shown_by": state.failure.step if state.failure else file.verified_by,
     }
 
 
@@ -73,10 +76,14 @@ def change_size(file: ChangedFile) -> str:
     return "changed" if file.added is None else f"+{file.added} −{file.removed or 0}"
 
 
-def change_evidence(file: ChangedFile) -> str:
-    if file.verified_by:
-        return "tests passed after"
-    return "no passing test after" if file.needs_test else "needs no test"
+def change_evidence(state: FileState) -> str:
+    if not state.file.needs_test:
+        return "needs no test"
+    if state.failure:
+        return f"a {state.failure.kind} still fails"
+    if not state.file.verified_by:
+        return "no passing test after"
+    return f"tests passed after, but {state.rule}" if state.rule else "tests passed after"
 
 
 def check_summaries(analysis: Analysis) -> list[CheckSummary]:
@@ -95,6 +102,8 @@ def _summary(tries: list[Check]) -> CheckSummary:
         which = "last" if check is tries[-1] else f"try {telling + 1}"
         failed = sum(one.outcome == "failed" for one in tries)
         note = f"{which} of {len(tries)}" + (f"; {failed} failed" if failed else "")
+    if not check.counts:
+        return CheckSummary(check.command, check.step, "low", "not counted", note)
     if check.cleared_by:
         return CheckSummary(check.command, check.step, "low", f"{check.outcome}, cleared later", note)
     return CheckSummary(check.command, check.step, check.outcome, check.outcome, note)
@@ -121,8 +130,7 @@ def _call_line(run: Run, step_id: str, call: ToolCall, checks: Sequence[Check]) 
     label = clip(subject, LABEL_LENGTH)
     scope = _scope(run, call)
     tallies = [tally for check in checks if (tally := _tally(check))]
-    outcomes = {check.outcome for check in checks}
-    outcome = next((worst for worst in ("failed", "unknown", "passed") if worst in outcomes), call.status)
+    outcome = _outcome(call, checks)
     result = [*tallies, *sorted(name for check in checks for name in check.failed_tests)]
     if not tallies and outcome in ("failed", "error"):
         # Without its numbers, since times and process ids differ every time.
@@ -137,6 +145,15 @@ def _call_line(run: Run, step_id: str, call: ToolCall, checks: Sequence[Check]) 
         result=_digest(*result),
         detail=clip(", ".join([*tallies, *shown]), DETAIL_LENGTH),
     )
+
+
+def _outcome(call: ToolCall, checks: Sequence[Check]) -> str:
+    outcomes = {check.outcome for check in checks}
+    for outcome in ("failed", "unknown"):
+        if outcome in outcomes:
+            return outcome
+    # A pass hides no other command's failure on its line.
+    return "passed" if call.status == "ok" and any(check.counts for check in checks) else call.status
 
 
 def _subject(run: Run, call: ToolCall) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agentscope_site.analysis.result import Analysis, Mend
 from agentscope_site.model import Run, Step
 from agentscope_site.pricing import Cost, cost_of
-from agentscope_site.rendering.run_page.files import FileState, file_states
+from agentscope_site.rendering.file_states import FileState, file_states
 from agentscope_site.rendering.run_page.marks import LINKS_PER_FINDING
 from agentscope_site.rendering.run_page.terminal import coloured
 from agentscope_site.rendering.wording import clip

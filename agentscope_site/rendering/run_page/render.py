@@ -18,6 +18,7 @@ from agentscope_site.rendering.run_page.diffs import COLOUR_BUDGET, DiffWriter, 
 from agentscope_site.rendering.run_page.lines import Line, step_line
 from agentscope_site.rendering.run_page.marks import LINKS_PER_FINDING, Marks, sentence_parts
 from agentscope_site.rendering.run_page.overview import overview
+from agentscope_site.rendering.run_page.prompts import turn_summaries
 from agentscope_site.rendering.run_page.script_data import script_data, shrunk_script_data
 from agentscope_site.rendering.run_page.side_files import SideFiles
 from agentscope_site.rendering.wording import ESTIMATE, printable
@@ -79,7 +80,7 @@ class _PageWriter:
         for line in lines:
             line.is_cited = line.number in self.cited or line.id in self.marks.claims
         turns = timeline.turns(self.run.steps, {line.id: line for line in lines})
-        outline = self._section("outline", turns=turns)
+        outline = self._section("outline", turns=turn_summaries(turns, self.analysis, self.marks))
         asides = timeline.set_aside(turns) if PLAIN_UP_TO < len(lines) <= ALL_LINES_UP_TO else []
         data = script_data(self.analysis, self.marks, lines) | {
             "asides": self._render("timeline", nodes=[replace(aside, kind="turn") for aside in asides]),

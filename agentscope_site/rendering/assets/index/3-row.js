@@ -97,7 +97,7 @@ AgentScope.rowDrawer = (archive) => {
       ),
       cell("title", el("a", { href, title: row.title }, title)),
       findingCell(row),
-      cell("agent", row.agent, el("small", { title: row.model }, row.model)),
+      cell("agent", row.agent, small(row.model)),
       cell("branch", row.branch, small(pullLink(row), row.pr && row.project && " · ", row.project)),
       figure("start", row.start, moment),
       figure("duration", row.duration_text, String),
@@ -112,8 +112,7 @@ AgentScope.rowDrawer = (archive) => {
 // Whether a passing test followed a file's last edit.
 AgentScope.fileEvidence = (file, stepUrl) => {
   const { el } = AgentScope;
-  if (file.verified_by)
-    return el("a", { class: "ix-rule is-passed", href: stepUrl(file.verified_by) }, file.evidence);
-  if (!file.needs_test) return el("span", { class: "as-muted" }, file.evidence);
-  return el("span", { class: "ix-rule is-warning" }, file.evidence);
+  if (file.tone === "unassessed") return el("span", { class: "as-muted" }, file.evidence);
+  const href = file.shown_by && stepUrl(file.shown_by);
+  return el(href ? "a" : "span", { class: `ix-rule is-${file.tone}`, href }, file.evidence);
 };

@@ -1,4 +1,4 @@
-// Two runs side by side. Each is { row, outline, url(step) }.
+// Two runs side by side. Each is { row, outline, estimate, url(step) }.
 AgentScope.drawComparison = (() => {
   "use strict";
   const { el, format, align, fileEvidence } = AgentScope;
@@ -18,7 +18,7 @@ AgentScope.drawComparison = (() => {
     ["Commands", ({ outline }) => outline.commands, format.number],
     ["Tokens in", ({ outline }) => outline.tokens.input, format.compact],
     ["Tokens out", ({ outline }) => outline.tokens.output, format.compact],
-    ["Cost", ({ row }) => row.cost, (_, { row }) => row.cost_text],
+    ["Cost", ({ row }) => row.cost, (_, { row, estimate }) => (row.cost_estimated ? `${row.cost_text} (${estimate})` : row.cost_text)],
   ];
 
   // `list` with the first of its items, and a button that adds the others.

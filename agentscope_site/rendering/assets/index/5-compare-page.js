@@ -90,7 +90,7 @@
   async function loadRun(side) {
     const row = rowOf(side);
     const outline = row && (await archive.outline(row.id).catch(archive.reportFailure));
-    return outline && { row, outline, url: (step) => archive.runUrl(row.id, step) };
+    return outline && { row, outline, estimate: archive.estimate, url: (step) => archive.runUrl(row.id, step) };
   }
 
   async function draw() {

@@ -1,4 +1,4 @@
-"""How each changed file stands, in the same words on the first screen and in Changes."""
+"""How each changed file stands, alike on the run's page, in the file's history and in a comparison."""
 
 from dataclasses import dataclass
 
