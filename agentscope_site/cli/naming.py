@@ -22,17 +22,17 @@ class NamedRuns:
         self._runs: dict[str, RunSet] = {name: found[place] for name, place in places.items()}
         # A bad file elsewhere in the archive is no fault of a run that was asked for by id.
         self.problems: list[Problem] = [
-            problem for name, runs in self._runs.items() if _is_place(name) for problem in runs.problems
+            problem for name, runs in self._runs.items() if is_place(name) for problem in runs.problems
         ]
         report_problems(self.problems)
 
     def run(self, name: str, advice: str, id_start: str = "") -> Run:
         """`id_start` chooses among a place's runs, and `advice` says how to choose where there are several."""
-        starts = [id_start] if _is_place(name) else [id_start, name]
-        named = (run for run in self._runs[name] if name and all(_has_id(run, start) for start in starts))
+        starts = [id_start] if is_place(name) else [id_start, name]
+        named = (run for run in self._runs[name] if name and all(has_id(run, start) for start in starts))
         if found := only_run(named, lambda number: f"{name} names {number} runs. {advice}"):
             return found
-        if _is_place(name):
+        if is_place(name):
             raise click.ClickException(
                 f"{name} holds no run" + (f" whose id starts with {id_start}." if id_start else ".")
             )
@@ -40,12 +40,12 @@ class NamedRuns:
         raise click.UsageError(f"'{name}' is neither a file nor the start of the id of a run in {folders}.")
 
     def _places_of(self, name: str) -> tuple[Path, ...]:
-        return (Path(name),) if _is_place(name) else tuple(path for path in self._traces if _is_place(str(path)))
+        return (Path(name),) if is_place(name) else tuple(path for path in self._traces if is_place(str(path)))
 
 
-def _is_place(name: str) -> bool:
+def is_place(name: str) -> bool:
     return bool(name) and (Path(name).exists() or not is_plain(Path(name)))
 
 
-def _has_id(run: Run, start: str) -> bool:
+def has_id(run: Run, start: str) -> bool:
     return any(known.startswith(start.lower()) for known in (run.id, *run.aliases))

@@ -1,19 +1,18 @@
 """`publish`: traces onto the archive branch."""
 
-from pathlib import Path
-
 import click
 
-from agentscope_site.cli.common import Project, report_problems, trace_paths, with_settings
+from agentscope_site.cli import publish_choice
+from agentscope_site.cli.common import Project, report_problems, with_settings
 from agentscope_site.cli.publishing_options import (
     PublishingCommand,
     note,
     public_traces_option,
-    read_runs,
     report_requests,
     with_destination,
 )
 from agentscope_site.publishing import store
+from agentscope_site.publishing.affected import pull_of_current_branch
 from agentscope_site.publishing.comments import run_link
 from agentscope_site.publishing.destination import Destination
 from agentscope_site.publishing.errors import PublishingError
@@ -24,14 +23,14 @@ from agentscope_site.rendering.wording import count, printable
 
 
 @click.command("publish", cls=PublishingCommand)
-@trace_paths
+@click.argument("names", nargs=-1, metavar="[PATH|ID]...")
 @click.option("--pr", type=click.IntRange(min=1), help="Link the runs to this pull request, and ask for its review.")
 @click.option("--dry-run", is_flag=True, help="Show what would leave this machine, and send nothing.")
 @public_traces_option
 @with_destination
 @with_settings
 def command(
-    paths: tuple[Path, ...],
+    names: tuple[str, ...],
     pr: int | None,
     dry_run: bool,
     public_traces: bool,
@@ -40,21 +39,25 @@ def command(
 ) -> None:
     """Append runs to the archive branch, and print their links.
 
-    Your work tree, index and branches are not touched.
+    With no argument, they are this computer's sessions that wrote or checked the current branch, and they are linked
+    to its pull request. ID is the start of the id of one of this repository's sessions, or of a run in the configured
+    traces. Your work tree, index and branches are not touched.
     """
     settings = project.settings
-    runs = read_runs(paths, settings)
+    choice = publish_choice.named(names, settings) if names else publish_choice.behind_branch(settings)
+    if not names and not pr:
+        pr = pull_of_current_branch(destination.host)
     if dry_run:
         if not public_traces:
             _warn_of_exposure(destination)
-        sent = preview_runs(runs, destination, settings, pr)
+        sent = preview_runs(choice.runs, destination, settings, pr)
         _show(sent.plan, destination)
     else:
-        sent = send_runs(runs, destination, settings, pr=pr, public_traces=public_traces)
+        sent = send_runs(choice.runs, destination, settings, pr=pr, public_traces=public_traces)
         _report(sent.plan, project)
         report_requests(sent.requests)
     report_problems(sent.problems)
-    if runs.problems or not sent.is_complete:
+    if choice.has_problems or not sent.is_complete:
         raise SystemExit(1)
 
 

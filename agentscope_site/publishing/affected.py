@@ -7,6 +7,8 @@ from posixpath import basename
 from agentscope_site.analysis.assess import assess
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.model import Run
+from agentscope_site.publishing.errors import GitHubError
+from agentscope_site.publishing.git import ask_git
 from agentscope_site.publishing.host import Host
 
 _MOST_COMPARED = 30  # each costs a request; the daily sweep reviews them all
@@ -14,6 +16,25 @@ _MOST_COMPARED = 30  # each costs a request; the daily sweep reviews them all
 
 def pulls_of_branches(host: Host, branches: Iterable[str]) -> list[int]:
     return sorted({pull.number for branch in branches for pull in host.pulls_from(host.repository, branch, "open")})
+
+
+def pull_of_current_branch(host: Host | None) -> int | None:
+    """None unless GitHub names just one. A review then still finds the runs by content."""
+    branch = ask_git("branch", "--show-current")
+    if not (host and host.has_token and branch):
+        return None
+    upstream = (ask_git("config", f"branch.{branch}.merge") or "").removeprefix("refs/heads/")
+    try:
+        numbers = pulls_of_branches(host, [branch])
+        # A branch may be pushed under another name. But it may also track the branch that it is stacked on.
+        if not numbers and upstream:
+            head = ask_git("rev-parse", "HEAD")
+            numbers = [
+                pull.number for pull in host.pulls_from(host.repository, upstream, "open") if pull.head.sha == head
+            ]
+    except GitHubError:
+        return None
+    return numbers[0] if len(numbers) == 1 else None
 
 
 def pulls_near(host: Host, runs: Iterable[Run], trust: TrustSettings) -> list[int]:

@@ -16,7 +16,7 @@ from agentscope_site.publishing.packing import pack, tombstone, unpack
 from agentscope_site.redaction.redactor import Redactor
 from agentscope_site.settings import Settings
 
-_SHORTEST_PREFIX = 4
+SHORTEST_PREFIX = 4
 
 
 class Outcome(Enum):
@@ -158,8 +158,8 @@ def whole_id(branch: Branch, start: str) -> str:
         raise PublishingError(f"the archive holds no run {start}")
     if len(found) > 1:
         raise PublishingError(f"{start} names {len(found)} runs, such as {' and '.join(found[:2])}: give more of it")
-    if len(prefix) < _SHORTEST_PREFIX:
-        raise PublishingError(f'"{start}" could be a slip: give at least {_SHORTEST_PREFIX} characters of the id')
+    if len(prefix) < SHORTEST_PREFIX:
+        raise PublishingError(f'"{start}" could be a slip: give at least {SHORTEST_PREFIX} characters of the id')
     return found[0]
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import time
 from types import SimpleNamespace
 
@@ -39,6 +40,15 @@ def waits(monkeypatch):
     for module in (github_module, deploying):
         monkeypatch.setattr(module, "time", SimpleNamespace(time=time.time, sleep=seconds.append))
     return seconds
+
+
+@pytest.fixture
+def claude_folder(tmp_path, monkeypatch):
+    """Where Claude Code keeps a project's sessions, in a home that holds nothing else."""
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    return tmp_path / "home/.claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(tmp_path / "shop"))
 
 
 @pytest.fixture
