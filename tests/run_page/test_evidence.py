@@ -50,6 +50,19 @@ def test_a_changed_expectation_is_on_the_first_screen_and_a_fix_is_not():
     assert page.select_one(".mends .as-badge").text == "code changed"
 
 
+def test_a_suppression_is_on_the_first_screen_once():
+    output = "a.py:1:8: F401 `os` imported but unused\nFound 1 error."
+    page = parsed(
+        made_run(
+            call(1, command="ruff check .", output=output, exit_code=1, status="error"),
+            edit(2, "a.py", "-import os\n+import os  # noqa: F401"),
+            call(3, command="ruff check .", output="All checks passed!", exit_code=0),
+        )
+    )
+    assert len([item for item in page.select(".verdict li") if "noqa" in item.text]) == 1
+    assert page.select_one(".mends .as-badge").text == "suppressed"
+
+
 def test_every_claim_is_listed_and_an_overtaken_one_is_not_green():
     page = parsed(made_run(passing(1), say(2, "All tests pass."), edit(3, "a.py"), passing(4), say(5, "Tests pass.")))
     shown = [(badge.text, "is-passed" in badge["class"]) for badge in page.select(".claims .as-badge")]

@@ -29,7 +29,7 @@ class Overview:
 def overview(run: Run, analysis: Analysis) -> Overview:
     prompts = [step for step in run.steps if step.kind == "prompt"]
     closing = next((step for step in reversed(run.steps) if step.kind == "message"), None)
-    claim, last_checks, mends = analysis.closing_claim, analysis.last_checks, analysis.to_review[:MENDS_SHOWN]
+    claim, last_checks, mends = analysis.closing_claim, analysis.last_checks, _unsaid_mends(analysis)[:MENDS_SHOWN]
     cited = [
         analysis.verdict_step,
         *analysis.verdict.steps,
@@ -50,6 +50,12 @@ def overview(run: Run, analysis: Analysis) -> Overview:
         cost=cost_of(run),
         cited=list(dict.fromkeys(step for step in cited if step)),
     )
+
+
+def _unsaid_mends(analysis: Analysis) -> list[Mend]:
+    """The finding about suppressions, just above these, already says all that there is to say of them."""
+    named = {at for finding in analysis.findings if finding.rule == "check-silenced" for at in finding.moments}
+    return [mend for mend in analysis.to_review if not (mend.by == "suppression" and mend.edit in named)]
 
 
 def _end_of_output(run: Run, step_id: str) -> str:
