@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from agentscope_site.analysis import paths
@@ -102,13 +102,15 @@ def judge_files(checks: Sequence[Check], timeline: Timeline, changes: Changes) -
 def _project_file(edits: list[Edit], timeline: Timeline) -> ProjectFile:
     last = edits[-1]
     is_test = last.path_class == paths.TEST
+    made = next((edit for edit in reversed(edits) if not edit.restores), last)
+    file = ProjectFile(last.path, is_test, last.named and last.action != "delete", tree=made.tree, changed=made.at)
     if not (is_test and last.path.endswith(".go")):
-        return ProjectFile(last.path, is_test, located=last.named and last.action != "delete")
+        return file
     net = Net.of(edits)
     new_tests = tuple(
         name for name in names_in(net.added) if name.startswith("Test") and name not in names_in(net.removed)
     )
-    return ProjectFile(last.path, is_test, last.action != "delete", _build_tags(edits, timeline), new_tests)
+    return replace(file, located=last.action != "delete", build_tags=_build_tags(edits, timeline), new_tests=new_tests)
 
 
 def _build_tags(edits: list[Edit], timeline: Timeline) -> frozenset[str]:

@@ -19,6 +19,7 @@ class Asides:
         baselines = [*_stashed_spans(timeline, changes), *_reverted_spans(changes)]
         self._in_baseline = {each.at for span in baselines for each in between(timeline.attempts, *span)}
         self._in_trial = {each.at for span in changes.trials for each in between(timeline.attempts, *span)}
+        self._first_in_tree = {edit.tree: edit for edit in reversed(changes.counted)}
 
     def of(self, attempt: Attempt) -> str | None:
         """Where or how it ran, if that makes it no evidence."""
@@ -29,6 +30,8 @@ class Asides:
             return WITHOUT_THE_CHANGE
         if attempt.at in self._in_trial:
             return "on an edit that was then undone"
+        if self._is_in_another_tree(attempt):
+            return "in a work tree without the change"
         if self._is_throwaway(invocation.folder) or (on_scratch and invocation.kind != "test"):
             return "in a scratch folder"
         if invocation.kind == "lint" and invocation.config and paths.is_temporary(invocation.config):
@@ -36,6 +39,10 @@ class Asides:
         if on_scratch and attempt.result.outcome == "failed" and not self._follows_every_change(attempt):
             return "on a scratch file"  # a reproduction is meant to fail, until the fix is in
         return None
+
+    def _is_in_another_tree(self, attempt: Attempt) -> bool:
+        earlier = [edit for edit in self._first_in_tree.values() if edit.at < attempt.at]
+        return bool(earlier) and not any(attempt.tree.may_hold(edit.tree, edit.at) for edit in earlier)
 
     def _follows_every_change(self, attempt: Attempt) -> bool:
         counted = self._changes.counted

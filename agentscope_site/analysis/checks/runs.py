@@ -11,6 +11,7 @@ from agentscope_site.analysis.commands.lines import language_of
 from agentscope_site.analysis.commands.outcomes import total
 from agentscope_site.analysis.commands.recognition import Invocation
 from agentscope_site.analysis.commands.timeline import Timeline
+from agentscope_site.analysis.commands.work_trees import WorkTree
 from agentscope_site.analysis.languages import is_source
 from agentscope_site.analysis.summaries import Summary
 from agentscope_site.analysis.terms import CheckKind, Moment, Outcome
@@ -38,6 +39,7 @@ class CheckRun:
     invocation: Invocation
     summaries: tuple[Summary, ...]
     root: str | None  # the run's folder, to which its paths are relative
+    tree: WorkTree
     ran: bool  # False where it could not start, or found no test
     aside: str | None  # why it says nothing about the change, though it ran
     unrecorded: bool  # the trace, not the agent, is why the outcome is unknown
@@ -113,6 +115,7 @@ def _check(attempt: Attempt, aside: str | None, root: str | None) -> CheckRun:
         invocation=attempt.invocation,
         summaries=attempt.summaries,
         root=root,
+        tree=attempt.tree,
         ran=result.ran,
         aside=aside,
         unrecorded=result.unrecorded,

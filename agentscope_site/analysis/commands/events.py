@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from agentscope_site.analysis.commands.outcomes import CheckResult
 from agentscope_site.analysis.commands.recognition import Invocation
+from agentscope_site.analysis.commands.work_trees import UNKNOWN_TREE, WorkTree
 from agentscope_site.analysis.shell.command import Command, git_action
 from agentscope_site.analysis.summaries import Summary
 from agentscope_site.analysis.terms import Moment
@@ -49,6 +50,7 @@ class Attempt:
     shows_all_output: bool = False
     log: str | None = None  # the file that its output went to
     hook: str | None = None  # the action of Git whose hook it is
+    tree: WorkTree = UNKNOWN_TREE
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,7 @@ class Write:
     named: bool = True  # False where the line does not say which files it changed: `path` is then a pattern
     restores: bool = False  # it puts the file back as Git has it
     by_pattern: bool = False  # `diff` is only the gist of a `sed` script
+    tree: str | None = None  # the work tree that it was made in
 
     @property
     def step(self) -> str:

@@ -10,6 +10,7 @@ from agentscope_site.analysis.commands.lines import read_line
 from agentscope_site.analysis.commands.outcomes import Sighting, result_of
 from agentscope_site.analysis.commands.recognition import Invocation, Recogniser
 from agentscope_site.analysis.commands.tools import TASK_RUNNERS
+from agentscope_site.analysis.commands.work_trees import WorkTree, may_carry_work, tree_of
 from agentscope_site.analysis.paths import is_outside
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.analysis.shell.command import UNKNOWN, Command, operands
@@ -90,6 +91,7 @@ class _Walk:
         self.reads: list[Read] = []
         self.unparsed: list[Moment] = []
         self.written: dict[str, str] = {}  # the text of whole files, by name, for the scripts and patches among them
+        self.last_carried = START
 
     def call(self, call: ToolCall, at: Moment) -> None:
         for edit in call.edits if call.status == "ok" else ():
@@ -108,10 +110,12 @@ class _Walk:
             at = start._replace(place=command.index)
             executed = Executed(at, command, reading.exits.codes.get(command.index), call, self.run)
             if sighting := reading.checks.get(command):
-                self.attempts.append(_attempt(sighting, executed))
+                self.attempts.append(_attempt(sighting, executed, self.last_carried))
             if call.was_refused or reading.exits.skipped(command):
                 continue
             self.commands.append(executed)
+            if may_carry_work(command, executed.git):
+                self.last_carried = at
             edits = [] if call.edits or sighting else edits_of(command, self.written)
             if edits:
                 for edit in () if executed.exit_code else edits:
@@ -133,7 +137,8 @@ class _Walk:
 
 def _write(edit: FileEdit, at: Moment, run: Run, call: ToolCall) -> Write:
     origin = edit.moved_from and run.relative(edit.moved_from, call.cwd)
-    return Write(at, run.relative(edit.path[:_MAX_PATH], call.cwd), edit.change, edit.diff, origin)
+    path = edit.path[:_MAX_PATH]
+    return Write(at, run.relative(path, call.cwd), edit.change, edit.diff, origin, tree=tree_of(path, call.cwd, run))
 
 
 def _shell_write(edit: FileEdit, executed: Executed) -> Write:
@@ -150,7 +155,8 @@ def _shell_write(edit: FileEdit, executed: Executed) -> Write:
     )
 
 
-def _attempt(seen: Sighting, executed: Executed) -> Attempt:
+def _attempt(seen: Sighting, executed: Executed, last_carried: Moment) -> Attempt:
+    place = next(iter(seen.invocation.targets), seen.invocation.folder)
     hook, log = executed.git[0], _log_of(seen.command) or _background_log(seen.call)
     return Attempt(
         at=executed.at,
@@ -162,6 +168,7 @@ def _attempt(seen: Sighting, executed: Executed) -> Attempt:
         shows_all_output=seen.shows_all_output,
         log=log and executed.run.relative(log, executed.call.cwd),
         hook=hook or None,
+        tree=WorkTree(tree_of(place, executed.call.cwd, executed.run), last_carried),
     )
 
 

@@ -14,6 +14,7 @@ from agentscope_site.analysis.commands.recognition import name_words
 from agentscope_site.analysis.languages import LANGUAGES, family_of, family_set_up_by
 from agentscope_site.analysis.reach.names import asked_words, filter_picks, is_end_to_end, same_file
 from agentscope_site.analysis.reach.places import is_a_target, names_test_files, runs_elsewhere
+from agentscope_site.analysis.terms import START, Moment
 from agentscope_site.analysis.text import Code, Text, listed
 
 _PIPELINE_CHECKERS = {"actionlint", "zizmor", "yamllint", "goreleaser", "action", "jsonschema"}
@@ -41,6 +42,8 @@ class ProjectFile:
     located: bool = True  # False for a pattern, and for a file that is gone
     build_tags: frozenset[str] = frozenset()  # Go builds it only with one of these
     new_tests: tuple[str, ...] = ()
+    tree: str | None = None  # the work tree in which it last changed
+    changed: Moment = START
 
     @classmethod
     def at(cls, path: str) -> Self:
@@ -48,6 +51,8 @@ class ProjectFile:
 
 
 def judge_reach(check: CheckRun, file: ProjectFile) -> Reach | Miss:
+    if not check.tree.may_hold(file.tree, file.changed):
+        return Miss(Text("it ran in another work tree"))
     if paths.built_in_class(file.path) == paths.PIPELINE:
         return _reach_of_pipeline(check, file.path)
     if paths.built_in_class(file.path) == paths.LINT_SETTINGS and check.kind == "lint":
