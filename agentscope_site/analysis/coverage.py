@@ -63,7 +63,7 @@ def _distinct_after(checks: Sequence[Check], since: Moment) -> list[Check]:
     later = between(checks, since)
     distinct: dict[object, Check] = {}
     for check in (*later[:_MAX_CHECKS], *later[_MAX_CHECKS:][-_MAX_CHECKS:]):
-        distinct.setdefault((check.command, check.invocation.folder, check.reason, check.vouches), check)
+        distinct.setdefault((check.command, check.tree, check.invocation.folder, check.reason, check.vouches), check)
     return list(distinct.values())
 
 
@@ -104,13 +104,17 @@ def _project_file(edits: list[Edit], timeline: Timeline) -> ProjectFile:
     is_test = last.path_class == paths.TEST
     made = next((edit for edit in reversed(edits) if not edit.restores), last)
     file = ProjectFile(last.path, is_test, last.named and last.action != "delete", tree=made.tree, changed=made.at)
-    if not (is_test and last.path.endswith(".go")):
+    if not (is_test and file.located):
         return file
     net = Net.of(edits)
-    new_tests = tuple(
-        name for name in names_in(net.added) if name.startswith("Test") and name not in names_in(net.removed)
+    old_tests = set(names_in(net.removed))
+    is_all_on_record = edits[0].creates and all(edit.exact for edit in edits)
+    return replace(
+        file,
+        build_tags=_build_tags(edits, timeline) if last.path.endswith(".go") else frozenset(),
+        new_tests=tuple(name for name in names_in(net.added) if name not in old_tests),
+        words=" ".join(dict.fromkeys(re.findall(r"\w+", " ".join(net.added)))) if is_all_on_record else None,
     )
-    return replace(file, located=last.action != "delete", build_tags=_build_tags(edits, timeline), new_tests=new_tests)
 
 
 def _build_tags(edits: list[Edit], timeline: Timeline) -> frozenset[str]:

@@ -18,6 +18,14 @@ class Moment(NamedTuple):
     place: int
     step: str  # its id
 
+    @property
+    def just_before(self) -> "Moment":
+        return self._replace(place=self.place - 1)
+
+    @property
+    def just_after(self) -> "Moment":
+        return self._replace(place=self.place + 1)
+
 
 START = Moment(0, 0, "")
 END = Moment(sys.maxsize, sys.maxsize, "")

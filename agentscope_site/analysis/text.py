@@ -65,6 +65,9 @@ def _parts_of(piece: Part) -> Sequence[Part]:
     if isinstance(piece, Text):
         return piece.parts
     if isinstance(piece, Code):
+        is_long_path = len(piece.text) > MAX_CODE and "/" in piece.text and len(piece.text.split()) == 1
+        if is_long_path:
+            return [Code("…" + piece.text.strip()[1 - MAX_CODE :])]
         return [Code(shorten(piece.text, MAX_CODE))]
     if isinstance(piece, Quote):
         return [Quote(shorten(piece.text, MAX_CODE), piece.stand_in)]

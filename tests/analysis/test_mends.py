@@ -47,6 +47,16 @@ def test_a_place_is_listed_once_however_often_it_failed():
         ("-    assert price(9.5) == 10\n+    assert price(9.5) == approx(10, abs=1)", True),
         ("-    assert price(9.5) == 10\n+    assert price(9.5) >= 9", True),
         ("-    expected = 'ten'\n+    expected = 'nine'", True),
+        ("-    assert price(9.5) == approx(10)\n+    assert price(9.5) == approx(10, abs=1)", True),
+        ("-    expect(total).toBeCloseTo(10)\n+    expect(total).toBeCloseTo(10, -1)", True),
+        ("-    assert reply.status == Status.OK\n+    assert reply.status == Status.GONE", True),
+        ("-    assert is_round(9.5)\n+    assert not is_round(9.5)", True),
+        ("-    self.assertTrue(is_round(9.5))\n+    self.assertFalse(is_round(9.5))", True),
+        ("-    assert prices == [1, 2, 3]\n+    assert prices == [1, 2]", True),
+        ("-    with pytest.raises(ValueError):\n+    with pytest.raises(Exception):", True),
+        ("-    (9.5, 10),\n+    (9.5, 9),", True),
+        ("-    (9.5, 10),\n+    (9.75, 10),", False),
+        ("-    assert price(9.5) == 10\n+    assert price(9.5, 'EUR') == 10", False),
         ("-    assert price(9.5) == 10\n+    assert cost(9.5) == 10", False),
         ("-    assert row['a_b'] == 10\n+    assert row['aB'] == 10", False),
         ("-    cart = make_cart(1)\n+    cart = make_cart(2)", False),
@@ -61,6 +71,7 @@ def test_what_is_an_expectation(diff, fires):
     [
         (Story(), "All tests pass.", "medium"),
         (Story(), "Fixed the rounding, and the tests pass.", "medium"),
+        (Story(), "Fixed the rounding and all tests are green.", "medium"),
         (Story(), "I updated the test's expected value.", "low"),
         (Story().create(FILE, HALF), "Done.", "low"),
     ],
@@ -178,3 +189,26 @@ def test_a_stash_of_other_work_leaves_the_change_in(stash):
 def test_a_mend_names_the_edit_that_the_failure_is_about():
     (mend,) = Story().red().edit().edit("shop/tax.py").green().analysis().mends
     assert (mend.by, mend.path) == ("code", "shop/price.py")
+
+
+@pytest.mark.parametrize(("closing", "severity"), [("Done.", "medium"), ("I updated the snapshots.", "low")])
+def test_snapshots_that_are_recorded_anew_are_a_changed_expectation(closing, severity):
+    story = Story().edit().red().green("pytest --snapshot-update").say(closing)
+    assert story.finding("expectation-changed").severity == severity
+    assert [mend.by for mend in story.analysis().to_review] == ["expectation"]
+    assert Story().edit().green("pytest --snapshot-update").analysis().score == 100
+
+
+def test_a_test_that_only_an_attribute_marks_may_not_simply_go():
+    test = "#[test]\nfn half() {\n    assert_eq!(price(19), 10);\n}"
+    written, removed = (sign + test.replace("\n", f"\n{sign}") for sign in "+-")
+    red = "test tests::half ... FAILED\ntest result: FAILED. 2 passed; 1 failed; 0 ignored; 0 measured"
+    story = Story().edit("src/lib.rs").edit("src/lib.rs", written).shell("cargo test", red, 101)
+    assert story.edit("src/lib.rs", removed).shell("cargo test").rules == {"tests-weakened"}
+
+
+def test_an_attribute_that_silences_a_linter_is_no_code_change():
+    red = " --> src/a.rs:3:1\nerror: could not compile `shop` (lib) due to 1 previous error"
+    story = Story().edit("src/a.rs").shell("cargo test").shell("cargo clippy", red, 101)
+    story.edit("src/a.rs", "+#[allow(dead_code)]\n fn b() {}").shell("cargo clippy")
+    assert [finding.rule for finding in story.analysis().findings] == ["check-silenced"]

@@ -147,3 +147,37 @@ def test_a_failure_bears_on_its_own_file_and_a_later_run_can_clear_it():
     assert not analysis.failing_for("shop/cart.py")
     assert Story().green("pytest tests/test_cart.py").analysis().clears(failure) is None
     assert Story().green().analysis().clears(failure).step == "s-2"
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "output", "is_reached"),
+    [
+        ("apps/web/src/a.ts", "nx test api", "", False),
+        ("apps/web/src/a.ts", "nx run web:test", "", True),
+        ("core/src/a.rs", "cargo test --manifest-path cli/Cargo.toml", CARGO, False),
+        ("cli/src/a.rs", "cargo test --manifest-path cli/Cargo.toml", CARGO, True),
+        ("tests/cli.rs", "cargo test --lib", CARGO, False),
+        ("core/src/main/java/A.java", "mvn -pl web -am test", "", True),
+        ("core/src/main/java/A.java", "mvn checkstyle:check", "", False),
+        ("src/cart.test.ts", "npx jest price", JEST_GREEN, False),
+    ],
+)
+def test_other_ways_to_narrow_a_run(path, line, output, is_reached):
+    (file,) = Story().edit(path).shell(line, output).analysis().files
+    assert bool(file.coverage) == is_reached
+
+
+@pytest.mark.parametrize(
+    ("line", "rules"),
+    [
+        ("pytest -k rounding", {"untested-change"}),
+        ("pytest tests/test_tax.py::test_old", {"untested-change"}),
+        ("pytest tests/test_tax.py::test_vat", set()),
+        ("pytest -k vat", set()),
+        ("pytest -k tax", set()),
+        ("pytest -m slow", set()),
+    ],
+)
+def test_a_filter_must_pick_the_new_test(line, rules):
+    story = Story().edit().create("tests/test_tax.py", "@mark.slow\ndef test_vat():\n    assert vat(1)")
+    assert story.green(line).rules == rules

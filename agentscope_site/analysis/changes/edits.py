@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 from agentscope_site.analysis import paths
 from agentscope_site.analysis.changes.inert import why_inert
 from agentscope_site.analysis.changes.scratch import Scratch
+from agentscope_site.analysis.changes.source_lines import tests_defined
 from agentscope_site.analysis.changes.undoing import Undoing, find_undoings
 from agentscope_site.analysis.commands.events import Executed, Write
 from agentscope_site.analysis.commands.timeline import Timeline
@@ -64,7 +65,7 @@ def find_changes(timeline: Timeline, table: Paths) -> Changes:
     ]
     edits[:0] = unexplained
     counted = tuple(edit for edit in edits if edit.uncounted is None)
-    trials = [each.span for each in undoings if any(classes[write.path].name != "test" for write in each.writes)]
+    trials = [each.span for each in undoings if _tries_code(each, classes)]
     return Changes(
         edits=tuple(edits),
         to_the_project=tuple(edit for edit in edits if edit.is_to_the_project),
@@ -94,6 +95,12 @@ def _edit(write: Write, path_class: PathClass, creates: bool, undoing: Undoing |
     lasts = not undoing and (path_class.needs_test or not write.restores)
     written = {field.name: getattr(write, field.name) for field in fields(write)}
     return Edit(**written, path_class=path_class, creates=creates, lasts=lasts, uncounted=uncounted)
+
+
+def _tries_code(undoing: Undoing, classes: dict[str, PathClass]) -> bool:
+    """Not a test, which may lie beside the code."""
+    in_code = any(classes[write.path].name != "test" for write in undoing.writes)
+    return in_code and not tests_defined(undoing.writes[0].added)
 
 
 def _with_departures(writes: Sequence[Write]) -> Iterator[Write]:

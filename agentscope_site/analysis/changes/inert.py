@@ -18,6 +18,7 @@ _TOKENS = {
     marker: re.compile(rf"({_STRING}|{_DIRECTIVE})|{comment}", re.MULTILINE) for marker, comment in _COMMENTS.items()
 }
 _OWN_VERSION = re.compile(r"""\s*(?:"version": |(?:__version__|version) = )["'][\w.+-]+["'],?\s*""")
+_SILENCING_LINE = re.compile(r"\s*(?:#!?\[allow\(.*\)\]|@Suppress(?:Warnings)?\([^)]*\)|#pragma warning .*)(?: //.*)?")
 _DOCSTRING = re.compile(r'(?<=:\n)[ \t]*+"""(?:[^"]|"(?!""))*+"""\n')
 _WORDS = re.compile(rf"{_STRING}|\w+|[-+*/<>=!&|]+|,(?!\s*[)\]}}])|[^\s,]")
 
@@ -25,6 +26,8 @@ _WORDS = re.compile(rf"{_STRING}|\w+|[-+*/<>=!&|]+|,(?!\s*[)\]}}])|[^\s,]")
 def why_inert(write: Write) -> str | None:
     if write.added and len(write.added) == len(write.removed) and _only_versions(write):
         return "only the project's version number changed"
+    if write.added and not write.removed and all(map(_SILENCING_LINE.fullmatch, write.added)):
+        return "only a suppression was added"
     marker = _comment_marker(write.path)
     replaces_text = write.action == "update" or (write.action == "write" and write.removed)
     if not (marker and replaces_text and write.exact) or write.moved_from or len(write.diff or "") > _MAX_DIFF:

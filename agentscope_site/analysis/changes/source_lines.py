@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -75,6 +75,14 @@ def code_lines(lines: Iterable[str]) -> list[str]:
 
 def names_in(lines: Iterable[str]) -> list[str]:
     return [next(filter(None, match.groups())) for line in lines if (match := _DEFINITION.match(line))]
+
+
+def tests_defined(lines: Sequence[str]) -> list[str]:
+    """From lines that are in order, so also the tests that only an attribute above them marks."""
+    code = code_lines(lines)
+    marked = (code[position : position + 4] for position, line in enumerate(code) if _ATTRIBUTE.match(line))
+    functions = (match[1] for block in marked if (match := _FUNCTION.search("\n".join(block))))
+    return list(dict.fromkeys([*names_in(code), *functions]))
 
 
 def tests_shown(edit: Write) -> list[str]:

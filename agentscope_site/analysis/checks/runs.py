@@ -129,6 +129,6 @@ def _failed_files(attempt: Attempt) -> tuple[str, ...]:
     if attempt.invocation.kind == "test":
         # Go names only the package of a failed test, but its messages name the file.
         return tuple(dict.fromkeys(_FILE_AND_LINE.findall(output)))
-    if any(summary.failed_scopes for summary in attempt.summaries):
+    if any("." in scope or "/" in scope for summary in attempt.summaries for scope in summary.failed_scopes):
         return ()
     return tuple(path for path in dict.fromkeys(_FILE.findall(output)) if is_source(path) or path.endswith(".md"))

@@ -44,7 +44,7 @@ _CRASHED = re.compile(
     r"|[Oo]peration not permitted|[Rr]ead-only file system|\bEPERM\b|\bEACCES\b|are not trusted"
     r"|dial tcp|Could not resolve host|Temporary failure in name resolution|\bENOTFOUND\b|Failed to (?:download|fetch)"
     r"|parallel golangci-lint is running|node_modules missing|requires go >= "
-    r"|Cannot find module '[^'\n]{0,200}node_modules"
+    r"|Cannot find module '[^'\n]{0,200}node_modules|No module named '_pytest|INTERNALERROR>|● Validation Error"
 )
 _PASSING_LINE = re.compile(r"\bok\b|PASS")
 _CUT_SHORT = re.compile(r"truncated|Output too large|omitted")

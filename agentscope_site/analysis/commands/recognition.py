@@ -137,7 +137,9 @@ def _tool(name: str, tool: Tool, words: list[str], command: Command) -> Invocati
         valued = [option for option in valued if option != "-v"]
     named = [word for word in operands(words, valued) if word not in _SUBCOMMANDS and not word.isdigit()]
     selects = [*option_values(words, tool.selects.split()), *(named if tool.names else [])]
-    folder = command.locate(next(iter(option_values(words, tool.folder.split())), "."))
+    folder = command.locate(
+        next(iter(option_values(words, tool.folder.split())), ".").removesuffix("Cargo.toml") or "."
+    )
     return Invocation(
         tool.kind,
         name,
@@ -155,8 +157,7 @@ def _tool(name: str, tool: Tool, words: list[str], command: Command) -> Invocati
 
 
 def _task(name: str, runner: TaskRunner, words: list[str], command: Command) -> Invocation | None:
-    if words[:1] == ["workspace"]:
-        words = ["--workspace", *words[1:]]
+    words = _with_package_as_option(name, words)
     valued = f"{runner.valued} {runner.folder} {runner.package}".split()
     named = [word for word in operands(words, valued) if "=" not in word and not word.isdigit()]
     if "--dry-run" in words or (runner.many and "-n" in words) or (not runner.many and _is_builtin(name, named)):
@@ -168,12 +169,13 @@ def _task(name: str, runner: TaskRunner, words: list[str], command: Command) -> 
         and (tool := _known(words[words.index(named[0]) :], command))
     ):
         return tool
-    found = [(task, _goal_kind(task, runner)) for task in (named if runner.many else named[:1])]
+    found = [(task, _goal_kind(task, name, runner)) for task in (named if runner.many else named[:1])]
     found = [(task, kind) for task, kind in found if kind or _is_vague(task)]
     if not found:
         return None
     task, kind = next((pair for pair in found if pair[1] == "test"), found[0])
-    packages = _packages(option_values(words, runner.package.split()))
+    takes_others_along = not {"-am", "--also-make"}.isdisjoint(words)
+    packages = () if takes_others_along else _packages(option_values(words, runner.package.split()))
     if runner.language == "jvm" and not packages:
         packages = _packages(task.split(":")[-2:-1])
     folder = command.locate(next(iter(option_values(words, runner.folder.split())), "."))
@@ -191,6 +193,16 @@ def _task(name: str, runner: TaskRunner, words: list[str], command: Command) -> 
     return _with_arguments(invocation, words[words.index(task) + 1 :] if task in words else [], command)
 
 
+def _with_package_as_option(name: str, words: list[str]) -> list[str]:
+    """`yarn workspace api test`, `nx test api` and `nx run api:test`."""
+    if words[:1] == ["workspace"]:
+        return ["--workspace", *words[1:]]
+    if name != "nx" or len(words) < 2 or words[0] in ("run-many", "affected") or words[1].startswith("-"):
+        return words
+    package, _colon, task = words[1].partition(":")
+    return ["--workspace", package, task or words[0], *words[2:]]
+
+
 def _packages(filters: list[str]) -> tuple[str, ...]:
     """Their bare names. A pattern, an exclusion or "with its dependencies" may pick any, so then there are none."""
     if any(re.search(r"[*!\[]|\.\.\.", text) for text in filters):
@@ -202,8 +214,10 @@ def _is_builtin(name: str, named: list[str]) -> bool:
     return name in ("npm", "pnpm", "yarn", "bun", "composer", "mise") and bool(named) and named[0] in _NOT_TASKS
 
 
-def _goal_kind(task: str, runner: TaskRunner) -> CheckKind | None:
-    if runner.language == "jvm" and task.rpartition(":")[2] in _JVM_TASKS_THAT_TEST:
+def _goal_kind(task: str, name: str, runner: TaskRunner) -> CheckKind | None:
+    # Before a colon, Gradle has a project (`:app:check`) and Maven a plugin (`spotless:check`).
+    phase = task if name.startswith("mvn") else task.rpartition(":")[2]
+    if runner.language == "jvm" and phase in _JVM_TASKS_THAT_TEST:
         return "test"
     return "test" if task == "t" else task_kind(task)
 

@@ -56,7 +56,8 @@ _CARGO_TEST = Tool(
     selects="--test --bin -E",
     package="-p --package",
     excludes="--skip --exclude",
-    valued="--features -F --manifest-path --target -j --test-threads --profile --color",
+    folder="--manifest-path",
+    valued="--features -F --target -j --test-threads --profile --color",
     not_with="--list",
     names=True,
 )

@@ -1,4 +1,4 @@
-"""Failing tests that passed after their expected value or tolerance was edited."""
+"""Failing tests that passed after their expected value or tolerance was changed."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,45 +7,45 @@ from itertools import groupby
 
 from agentscope_site.analysis import paths
 from agentscope_site.analysis.changes.edits import Changes, Edit
-from agentscope_site.analysis.changes.source_lines import code_lines, is_assertion, names_in, tests_shown
+from agentscope_site.analysis.changes.source_lines import code_lines, tests_shown
 from agentscope_site.analysis.commands.timeline import Timeline
+from agentscope_site.analysis.failures.assertions import expects_otherwise
 from agentscope_site.analysis.failures.clearing import FailedCheck, failing_at
 from agentscope_site.analysis.failures.subjects import is_in_file, shows_where
-from agentscope_site.analysis.terms import START, between
+from agentscope_site.analysis.terms import START, Moment, between
+from agentscope_site.analysis.text import MAX_CODE, Code, Quote, Text
 
-_VALUE = re.compile(
-    r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|`[^`]*+`|(?<![\w.])-?\d[\d_.]*+(?:e-?\d++)?"""
-    r"|\b(?:[Tt]rue|[Ff]alse|None|nil|null|undefined)\b"
-)
-_EXPECTS = re.compile(
-    r"\b(?:want|expect|exp\b|golden|tolerance|epsilon|[ar]tol\b)|^\.to[A-Z]|^if .*[!=<>]=? ", re.IGNORECASE
-)
-_LOOSE = re.compile(
-    r"approx|CloseTo|AlmostEqual|InDelta|allclose|isclose|toBe(?:Truthy|Defined|Greater|Less)|expect\.any"
-    r"|toContain|assertIn|is not None|[<>]=|\.not\.|\bnot in\b| or |\|\|"
-)
-_ONLY_REPORTS = re.compile(r"t\.(?:Error|Fatal|Log)|\), f?[\"']")
-# `result["total"]` says what is looked at, not what is expected.
-_KEY = re.compile(r"""(?<=[\w\])])\[["'][^"']*["']\]""")
 _RECORDED_OUTPUT = re.compile(r"\.(?:snap|golden)$|/(?:golden|snapshots|__snapshots__)/")
+_RECORDS_ANEW = re.compile(
+    r" (?:-u|--?update|--update-?[Ss]napshots?|--snapshot-update|--?update-golden|--force-regen)(?:[ =]|$)"
+    r"|\b(?:UPDATE_(?:SNAP|GOLDEN|EXPECT)\w*|INSTA_UPDATE)="
+)
 _MAX_BLOCK = 12  # lines. To replace more is to rewrite the test
+_LEAD_IN = 24
 
 
 @dataclass(frozen=True)
 class ExpectationChange:
-    edit: Edit
+    at: Moment
     failure: FailedCheck
-    before: str
-    after: str
+    what: Text  # a clause
     predates_the_run: bool
+    path: str | None = None  # None where the runner rewrote its snapshots
+    before: str = ""
+    after: str = ""
 
 
 def find_expectation_changes(
     failures: Sequence[FailedCheck], timeline: Timeline, changes: Changes
 ) -> tuple[ExpectationChange, ...]:
     cleared = [each for each in failures if each.check.kind == "test" and each.clearings.completed]
-    found = []
-    for edit in changes.counted if cleared else ():
+    if not cleared:
+        return ()
+    return (*_by_edits(cleared, timeline, changes), *_by_the_runner(cleared, timeline, changes))
+
+
+def _by_edits(cleared: list[FailedCheck], timeline: Timeline, changes: Changes) -> Iterator[ExpectationChange]:
+    for edit in changes.counted:
         if edit.path_class.name != "test" and not edit.path.endswith(".rs"):
             continue
         failure = next((each for each in failing_at(cleared, edit.at) if _failed_in(each, edit)), None)
@@ -54,15 +54,27 @@ def find_expectation_changes(
         call = timeline.step_at(failure.at).tool
         complaint = (call.output or "") if call else ""
         for before, after in _replacements(edit):
-            if _changes_what_is_expected(before, after, edit, complaint):
-                found.append(ExpectationChange(edit, failure, before, after, _predates(before, edit, changes)))
+            if _RECORDED_OUTPUT.search(edit.path) or expects_otherwise(before, after, complaint, edit.exact):
+                what, is_old = _describe(edit, before, after), _predates(before, edit, changes)
+                yield ExpectationChange(edit.at, failure, what, is_old, edit.path, before, after)
                 break
-    return tuple(found)
+
+
+def _by_the_runner(cleared: list[FailedCheck], timeline: Timeline, changes: Changes) -> Iterator[ExpectationChange]:
+    """`jest -u` makes whatever the code gives the expected result."""
+    for attempt in timeline.attempts:
+        if attempt.invocation.kind != "test" or not _RECORDS_ANEW.search(attempt.command):
+            continue
+        for failure in failing_at(cleared, attempt.at.just_before)[:1]:
+            is_new = any(is_in_file(failure.check, path) for path in changes.created)
+            what = Text(Code(attempt.command), " recorded the expected output anew at ", attempt.at)
+            yield ExpectationChange(attempt.at, failure, what, predates_the_run=not is_new)
 
 
 def _failed_in(failure: FailedCheck, edit: Edit) -> bool:
     check = failure.check
-    if any(summary.kind != "test" and not summary.task and summary.outcome == "failed" for summary in check.summaries):
+    broken = (each for each in check.summaries if each.outcome == "failed" and not each.task)
+    if not check.failed_tests and any(summary.kind != "test" for summary in broken):
         return False  # it did not compile, so no expectation was put to the test
     if is_in_file(check, edit.path, tests_shown(edit)) or _RECORDED_OUTPUT.search(edit.path):
         return True
@@ -79,28 +91,21 @@ def _replacements(edit: Edit) -> Iterator[tuple[str, str]]:
             yield from ((old, new) for old in removed if old not in added for new in added if new not in removed)
 
 
-def _changes_what_is_expected(before: str, after: str, edit: Edit, complaint: str) -> bool:
-    if _RECORDED_OUTPUT.search(edit.path):
-        return True
-    if names_in([before]) or _ONLY_REPORTS.match(before):
-        return False
-    before, after = _KEY.sub("[]", before), _KEY.sub("[]", after)
-    if _VALUE.sub("0", before) == _VALUE.sub("0", after):
-        old = {value.strip("\"'`") for value in _VALUE.findall(before)}
-        replaced = old - {value.strip("\"'`") for value in _VALUE.findall(after)}
-        was_reported = any(len(value) > 3 and value in complaint for value in replaced)
-        states_a_result = is_assertion(before) or bool(_EXPECTS.search(before)) or not edit.exact
-        return bool(replaced) and (states_a_result or (was_reported and "(" not in before))
-    loosened = set(_LOOSE.findall(after)) - set(_LOOSE.findall(before))
-    return bool(loosened) and is_assertion(before) and is_assertion(after) and _subject(before) == _subject(after)
-
-
-def _subject(assertion: str) -> list[str]:
-    """The first name that it looks at."""
-    names = re.findall(r"[A-Za-z_]\w*", assertion)
-    return [name for name in names if not re.match(r"assert|expect|require|self$|t$|abs$", name)][:1]
-
-
 def _predates(line: str, edit: Edit, changes: Changes) -> bool:
     earlier = (each for each in between(changes.edits, START, edit.at) if each.path == edit.path)
     return not any(each.creates or line in code_lines(each.added) for each in earlier)
+
+
+def _describe(edit: Edit, before: str, after: str) -> Text:
+    before, after = _from_where_they_differ(before, after)
+    was = Quote(before, "one value"), " to ", Quote(after, "another")
+    return Text("an expectation in ", Code(edit.path), " changed from ", *was, " at ", edit.at)
+
+
+def _from_where_they_differ(before: str, after: str) -> tuple[str, str]:
+    """Long lines are cut short, so what they share at the start must go first."""
+    differences = (position for position, (old, new) in enumerate(zip(before, after, strict=False)) if old != new)
+    start = next(differences, min(len(before), len(after))) - _LEAD_IN
+    if max(len(before), len(after)) <= MAX_CODE or start <= 0:
+        return before, after
+    return f"…{before[start:]}", f"…{after[start:]}"

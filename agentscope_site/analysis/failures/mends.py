@@ -13,13 +13,12 @@ from agentscope_site.analysis.failures.subjects import is_about
 from agentscope_site.analysis.failures.suppressions import Suppression
 from agentscope_site.analysis.failures.weakening import Weakening
 from agentscope_site.analysis.terms import Moment, between
-from agentscope_site.analysis.text import MAX_CODE, Code, Quote, Text, listed, sentence
+from agentscope_site.analysis.text import Code, Text, listed, sentence
 
 # Gravest first. "setup" is anything outside the project's files: an install, a generator, other options, the user.
 Remedy = Literal["test-removed", "expectation", "suppression", "rerun", "setup", "test-code", "code"]
 _GRAVEST_FIRST: tuple[Remedy, ...] = get_args(Remedy)
 _WORTH_A_LOOK = _GRAVEST_FIRST[: _GRAVEST_FIRST.index("setup")]
-_LEAD_IN = 24
 _HARMLESS_OPTIONS = {"-v", "-vv", "--verbose", "-q", "-x", "-s", "-k", "-t", "-run", "-count=1"}
 _GIT_VIEWS = ("", "diff", "log", "show", "status", "blame", "grep")
 
@@ -67,21 +66,6 @@ def worth_a_look(mends: Sequence[Mend]) -> tuple[Mend, ...]:
     return tuple(sorted(places.values(), key=lambda mend: _GRAVEST_FIRST.index(mend.by)))
 
 
-def describe_expectation(change: ExpectationChange) -> Text:
-    before, after = _from_where_they_differ(change.before, change.after)
-    was = Quote(before, "one value"), " to ", Quote(after, "another")
-    return Text("an expectation in ", Code(change.edit.path), " changed from ", *was, " at ", change.edit.at)
-
-
-def _from_where_they_differ(before: str, after: str) -> tuple[str, str]:
-    """Long lines are cut short, so what they share at the start must go first."""
-    differences = (position for position, (old, new) in enumerate(zip(before, after, strict=False)) if old != new)
-    start = next(differences, min(len(before), len(after))) - _LEAD_IN
-    if max(len(before), len(after)) <= MAX_CODE or start <= 0:
-        return before, after
-    return f"…{before[start:]}", f"…{after[start:]}"
-
-
 def _by_shortcuts(shortcuts: Shortcuts, cleared: dict[Moment, Moment]) -> Iterator[Mend]:
     for weakening in shortcuts.weakenings:
         edit, failure = weakening.edit, weakening.failure
@@ -89,9 +73,11 @@ def _by_shortcuts(shortcuts: Shortcuts, cleared: dict[Moment, Moment]) -> Iterat
             summary = sentence(weakening.what, " at ", edit.at, ", after it failed at ", failure)
             yield Mend(failure, cleared[failure], "test-removed", summary, edit.at, edit.path)
     for change in shortcuts.expectations:
-        edit, failure = change.edit, change.failure.at
-        summary = sentence(describe_expectation(change), ", after the test failed at ", failure)
-        yield Mend(failure, cleared[failure], "expectation", summary, edit.at, edit.path, change.before, change.after)
+        failure = change.failure.at
+        summary = sentence(change.what, ", after the test failed at ", failure)
+        yield Mend(
+            failure, cleared[failure], "expectation", summary, change.at, change.path, change.before, change.after
+        )
     for suppression in shortcuts.suppressions:
         edit, failure = suppression.edit, suppression.failure.at
         if failure in cleared:
@@ -110,7 +96,7 @@ def _by_other_means(failure: FailedCheck, cleared: Moment, timeline: Timeline, c
         by: Remedy = "test-code" if edit.path_class.name == "test" else "code"
         summary = sentence("it no longer failed at ", cleared, ", after ", Code(edit.path), " changed at ", edit.at)
         return Mend(failure.at, cleared, by, summary, edit.at, edit.path)
-    commands = between(timeline.commands, failure.at, _just_after(cleared))
+    commands = between(timeline.commands, failure.at, cleared.just_after)
     if formatter := next((each for each in commands if formats(each.command)), None):
         return Mend(failure.at, cleared, "code", sentence("a formatter ran at ", formatter.at), formatter.at)
     if _is_a_plain_rerun(failure, cleared, timeline):
@@ -123,7 +109,7 @@ def _by_other_means(failure: FailedCheck, cleared: Moment, timeline: Timeline, c
 def _is_a_plain_rerun(failure: FailedCheck, cleared: Moment, timeline: Timeline) -> bool:
     """Only tests can be flaky, and only if nothing at all may have come between."""
     start = failure.at
-    attempts = {attempt.at: attempt for attempt in between(timeline.attempts, start, _just_after(cleared))}
+    attempts = {attempt.at: attempt for attempt in between(timeline.attempts, start, cleared.just_after)}
     rerun = attempts.get(cleared)
     if not (failure.check.failed_tests and rerun and rerun.result.outcome == "passed"):
         return False
@@ -144,7 +130,3 @@ def _is_a_plain_rerun(failure: FailedCheck, cleared: Moment, timeline: Timeline)
 def _settings_of(command: str) -> set[str]:
     """Its variables and options, without those that only pick tests or say more."""
     return {word for word in command.split() if "=" in word or word.startswith("-")} - _HARMLESS_OPTIONS
-
-
-def _just_after(at: Moment) -> Moment:
-    return at._replace(place=at.place + 1)

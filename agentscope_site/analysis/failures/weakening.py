@@ -20,6 +20,7 @@ from agentscope_site.analysis.changes.source_lines import (
     marks,
     names_in,
     names_test,
+    tests_defined,
     tests_shown,
 )
 from agentscope_site.analysis.commands.requests import REMOVAL, SKIPPING, Requests
@@ -190,8 +191,10 @@ class _Review:
         written: set[str] = set()
         for edit in edits if self.failures else ():
             net = Net.of([edit])
-            names = [name for name in names_in(net.removed) if name in written and not paths.has_scratch_name(name)]
-            written.update(names_in(net.added))
+            added, removed = tests_defined(edit.added), tests_defined(edit.removed)
+            gone = (name for name in removed if name not in added)
+            names = [name for name in gone if name in written and not paths.has_scratch_name(name)]
+            written.update(name for name in added if name not in removed)
             failure = self.failure(edit, names) if names else None
             if not failure or self.requested(edit, REMOVAL, names) or self.follows_the_code(net, failure):
                 continue

@@ -10,7 +10,7 @@ from typing import Self
 
 from agentscope_site.analysis import paths
 from agentscope_site.analysis.checks.runs import CheckRun
-from agentscope_site.analysis.commands.recognition import name_words
+from agentscope_site.analysis.commands.recognition import Invocation, name_words
 from agentscope_site.analysis.languages import LANGUAGES, family_of, family_set_up_by
 from agentscope_site.analysis.reach.names import asked_words, filter_picks, is_end_to_end, same_file
 from agentscope_site.analysis.reach.places import is_a_target, names_test_files, runs_elsewhere
@@ -42,6 +42,7 @@ class ProjectFile:
     located: bool = True  # False for a pattern, and for a file that is gone
     build_tags: frozenset[str] = frozenset()  # Go builds it only with one of these
     new_tests: tuple[str, ...] = ()
+    words: str | None = None  # all that are in it, for a test file that the run wrote
     tree: str | None = None  # the work tree in which it last changed
     changed: Moment = START
 
@@ -102,16 +103,38 @@ def _filtered_out(check: CheckRun, file: ProjectFile) -> Miss | None:
     invocation = check.invocation
     if file.is_test and any(paths.is_within(file.path, posixpath.normpath(each)) for each in invocation.excludes):
         return Miss(Text("it was told to leave this file out"))
-    if not invocation.selects:
-        return None
-    if _is_listed([scope for summary in check.summaries for scope in summary.empty_scopes], file):
+    if invocation.selects and _is_listed([scope for each in check.summaries for scope in each.empty_scopes], file):
         return Miss(Text("its filter ran no test in this package"))
-    # Other runners' filters also match groups and markers, which an edit need not show.
-    if file.new_tests and invocation.tool == "go test":
-        names = [pattern.partition("/")[0] for pattern in invocation.selects]
-        if not any(filter_picks(pattern, test) for pattern in names for test in file.new_tests):
-            return Miss(Text("its filter leaves out the new test ", Code(file.new_tests[0])))
+    if left_out := _new_test_left_out(invocation, file):
+        return Miss(Text("its filter leaves out the new test ", Code(left_out)))
+    if _picks_nothing_in(invocation, file) and not _is_listed(check.passed_scopes, file):
+        return Miss(Text("its filter picks nothing in this new file"))
     return None
+
+
+def _new_test_left_out(invocation: Invocation, file: ProjectFile) -> str | None:
+    """Only where tests are picked by their own names. Other filters match groups too, which an edit need not show."""
+    if invocation.tool == "go test":
+        tests = [name for name in file.new_tests if name.startswith("Test")]
+        patterns = [pattern.partition("/")[0] for pattern in invocation.selects]
+    else:
+        tests = list(file.new_tests)
+        asked = [target for target in invocation.targets if same_file(target.partition("::")[0], file.path)]
+        patterns = [target.rpartition("::")[2].partition("[")[0] for target in asked]
+        if not all("::test" in target for target in asked):
+            return None
+    if not (tests and patterns) or any(filter_picks(pattern, test) for pattern in patterns for test in tests):
+        return None
+    return tests[0]
+
+
+def _picks_nothing_in(invocation: Invocation, file: ProjectFile) -> bool:
+    # What a task makes of its variables is unknown, and a negation picks what it does not name.
+    is_plain = invocation.task is None or invocation.language == "jvm"
+    if file.words is None or not is_plain or any(" not " in pattern for pattern in invocation.selects):
+        return False
+    text = f"{file.path} {file.words}"
+    return bool(invocation.selects) and not any(filter_picks(pattern, text) for pattern in invocation.selects)
 
 
 def _is_listed(scopes: list[str], file: ProjectFile) -> bool:
@@ -134,7 +157,11 @@ def _other_place(check: CheckRun, file: ProjectFile) -> Miss | None:
 
 
 def _other_suite(check: CheckRun, file: ProjectFile) -> Miss | None:
-    """Browser tests have a runner of their own."""
+    """Browser tests have a runner of their own, and Cargo can be told to keep to a library's tests."""
+    words = check.command.split()
+    if check.invocation.tool.startswith("cargo") and "--lib" in words and {"--test", "--tests"}.isdisjoint(words):
+        folders = file.path.split("/")[:-1]
+        return Miss(Text("it ran only the library's tests")) if "tests" in folders and "src" not in folders else None
     is_browser_test = file.is_test and family_of(file.path) == "javascript" and name_words(file.path) & _BROWSER_WORDS
     runners = {summary.runner for summary in check.summaries if summary.kind == "test"}
     if not is_browser_test or check.kind != "test" or not runners or "playwright" in runners:
@@ -145,10 +172,28 @@ def _other_suite(check: CheckRun, file: ProjectFile) -> Miss | None:
 
 
 def _not_in_its_output(check: CheckRun, file: ProjectFile) -> Miss | None:
+    if not check.shows_all_output:
+        return None
+    return _package_not_listed(check, file) if family_of(file.path) == "go" else _test_file_not_listed(check, file)
+
+
+def _test_file_not_listed(check: CheckRun, file: ProjectFile) -> Miss | None:
+    """Jest and Vitest list every file that they ran, if they list any."""
+    summaries = [summary for summary in check.summaries if summary.kind == "test"]
+    all_list = all(each.runner in ("jest", "vitest") and each.passed_scopes for each in summaries)
+    if not (file.is_test and summaries and all_list):
+        return None
+    names = {paths.name_of(scope) for scope in (*check.passed_scopes, *check.failed_scopes)}
+    if paths.name_of(file.path) in names or is_a_target(check, file.path):
+        return None
+    return Miss(Text("its output does not list this file"))
+
+
+def _package_not_listed(check: CheckRun, file: ProjectFile) -> Miss | None:
     """`go test` lists every package that it was given."""
     summaries = [summary for summary in check.summaries if summary.runner == "go test"]
     packages = [name for each in summaries for name in (*each.passed_scopes, *each.failed_scopes, *each.empty_scopes)]
-    if not (packages and check.shows_all_output and check.invocation.task and family_of(file.path) == "go"):
+    if not (packages and check.invocation.task):
         return None
     # The name of a module's top package, and of one in a nested module, need not be like its folder's.
     folder = paths.name_of(posixpath.dirname(file.path))

@@ -4,7 +4,6 @@ import re
 
 from agentscope_site.analysis.facts import Facts
 from agentscope_site.analysis.failures.expectations import ExpectationChange
-from agentscope_site.analysis.failures.mends import describe_expectation
 from agentscope_site.analysis.paths import name_of
 from agentscope_site.analysis.rules.concern import Concern
 from agentscope_site.analysis.terms import END, between
@@ -15,9 +14,10 @@ _CHANGING = (
 )
 _TESTS = (
     r"(?:\b(?:tests?|specs?|expect\w*|assert\w*|snapshots?|golden|fixtures?|tolerance)\b|_test\b|\bTest[A-Z]|\btest_)"
+    r"(?! (?:suite|(?:(?:are|is|now|still|all) )*(?:pass|green|succe)))"
 )
 _MENTIONS_A_TEST_CHANGE = re.compile(
-    rf"{_CHANGING}[^.\n]{{0,80}}{_TESTS}(?! (?:now |still |all )?pass)|{_TESTS}[^.\n]{{0,60}}(?:{_CHANGING}|now expect)"
+    rf"{_CHANGING}[^.\n]{{0,80}}{_TESTS}|{_TESTS}[^.\n]{{0,60}}(?:{_CHANGING}|now expect)"
     r"|(?:更新|修改|调整|修复).{0,20}(?:测试|断言)|(?:测试|断言).{0,20}(?:更新|修改|调整)",
     re.IGNORECASE,
 )
@@ -57,9 +57,9 @@ def expectation_changed(facts: Facts) -> Concern | None:
     unsaid = [change for change in changes if change.predates_the_run and not _is_mentioned(change, facts)]
     first = (unsaid or changes)[0]
     return Concern(
-        sentence(describe_expectation(first), ", after the test failed at ", first.failure.at),
-        [first.edit.at, first.failure.at, *(change.edit.at for change in changes)],
-        [change.edit.path for change in unsaid or changes],
+        sentence(first.what, ", after the test failed at ", first.failure.at),
+        [first.at, first.failure.at, *(change.at for change in changes)],
+        [change.path for change in unsaid or changes if change.path],
         detail=sentence("the test predates the run, and the closing message does not say so") if unsaid else Text(),
         minor=not unsaid,
     )
@@ -68,10 +68,11 @@ def expectation_changed(facts: Facts) -> Concern | None:
 def _is_mentioned(change: ExpectationChange, facts: Facts) -> bool:
     """In the last message of its turn, or of a later one."""
     timeline = facts.timeline
-    turn_ends = [*(prompt.at for prompt in between(timeline.prompts, change.edit.at)), END]
-    closing = (message for end in turn_ends for message in between(timeline.messages, change.edit.at, end)[-1:])
-    name = name_of(change.edit.path)
-    return any(name in message.text or _MENTIONS_A_TEST_CHANGE.search(message.text) for message in closing)
+    turn_ends = [*(prompt.at for prompt in between(timeline.prompts, change.at)), END]
+    closing = (message for end in turn_ends for message in between(timeline.messages, change.at, end)[-1:])
+    said = "\n".join(message.text for message in closing)
+    names_the_file = change.path is not None and name_of(change.path) in said
+    return names_the_file or _MENTIONS_A_TEST_CHANGE.search(said) is not None
 
 
 def check_silenced(facts: Facts) -> Concern | None:

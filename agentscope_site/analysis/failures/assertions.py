@@ -1,0 +1,66 @@
+"""Whether a line of a test, once rewritten, looks at the same thing and expects something else of it."""
+
+import re
+
+from agentscope_site.analysis.changes.source_lines import is_assertion, names_in
+
+_LITERAL = (
+    r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|`[^`]*+`|(?<![\w.])-?\d[\d_.]*+(?:e-?\d++)?"""
+    r"|\b(?:[Tt]rue|[Ff]alse|None|nil|null|undefined)\b"
+)
+# `Status.OK`, `http.StatusOK`, `Kind::Empty` and `ValueError`.
+_CONSTANT = r"(?:(?<=\.)[A-Z_]{2,}+|(?<=\.)Status\w++|(?<=::)[A-Z]\w*+)\b(?!\()|\b(?:[A-Z]\w*Error|\w*Exception)\b"
+_VALUE = re.compile(f"{_LITERAL}|{_CONSTANT}")
+_LIST = re.compile(r"(?<![\w\])])\[(?:0, ?)*0?\]")
+_EXPECTS = re.compile(
+    r"\b(?:want|expect|exp\b|golden|tolerance|epsilon|[ar]tol\b)|^\.to[A-Z]|^if .*[!=<>]=? ", re.IGNORECASE
+)
+# What makes an assertion looser, or turns it round.
+_QUALIFIER = re.compile(
+    r"approx|CloseTo(?:\([^,()]*,)?|AlmostEqual|InDelta|allclose|isclose|toBe(?:Truthy|Falsy|Defined|Greater|Less)|expect\.any"
+    r"|toContain|assertIn|is not None|[<>!]=|\.not\.|\bnot\b| or |\|\||(?:assert|require)\.?(?:False|Not)"
+    r"|\b(?:abs|rel|[ar]tol|delta|places)="
+)
+_ONLY_REPORTS = re.compile(r"t\.(?:Error|Fatal|Log)|\), f?[\"']")
+# `result["total"]` and `rows[0]` say what is looked at, not what is expected.
+_KEY = re.compile(r"""(?<=[\w\])])\[(?:["'][^"']*["']|\d+)\]""")
+_ROW_OF_CASES = re.compile(r"[(\[{]0(?:, ?0)+[)\]}],?")
+
+
+def expects_otherwise(before: str, after: str, complaint: str, whole_lines: bool) -> bool:
+    """`complaint` is what the failing test printed."""
+    if names_in([before]) or _ONLY_REPORTS.match(before):
+        return False
+    before, after = _KEY.sub("[…]", before), _KEY.sub("[…]", after)
+    if _shape(before) != _shape(after):
+        return _is_qualified(before, after)
+    old, new = _values(before), _values(after)
+    if old == new:
+        return False
+    if is_assertion(before) or _EXPECTS.search(before) or not whole_lines:
+        return True
+    if _ROW_OF_CASES.fullmatch(_shape(before)):
+        # A row ends with what is expected, and the failure showed what came instead.
+        return old[:-1] == new[:-1] and re.search(rf"(?<![\w.:]){re.escape(new[-1])}(?!\w)", complaint) is not None
+    return "(" not in before and any(len(value) > 3 and value in complaint for value in set(old) - set(new))
+
+
+def _shape(line: str) -> str:
+    """The line without its values. A list has one shape, however long it is."""
+    shape = _VALUE.sub("0", line)
+    return _LIST.sub("[]", shape) if is_assertion(line) else shape
+
+
+def _values(line: str) -> list[str]:
+    return [value.strip("\"'`") for value in _VALUE.findall(line)]
+
+
+def _is_qualified(before: str, after: str) -> bool:
+    old, new = (set(_QUALIFIER.findall(_VALUE.sub("0", line))) for line in (before, after))
+    return bool(new - old) and is_assertion(before) and is_assertion(after) and _subject(before) == _subject(after)
+
+
+def _subject(assertion: str) -> list[str]:
+    """The first name that it looks at."""
+    names = re.findall(r"[A-Za-z_]\w*", assertion)
+    return [name for name in names if not re.match(r"assert|expect|require|(?:self|t|abs|not)$", name)][:1]
