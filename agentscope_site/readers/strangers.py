@@ -1,5 +1,6 @@
 """Formats that we know and do not read. Several resemble one that we do, and would be read wrongly."""
 
+import re
 from collections.abc import Callable
 
 from agentscope_site.readers.errors import PassedOver, TraceError
@@ -8,6 +9,7 @@ from agentscope_site.readers.trace import Trace
 from agentscope_site.sources.opencode import DATABASE_NAMES
 
 _AIDER_OPENING = b"# aider chat started at "
+_IFLOW_SESSION = re.compile(r"session-[0-9a-f-]{36}")
 _WINDSURF_STEPS = ("user_input", "planner_response", "run_command", "code_action", "view_file")
 
 
@@ -42,6 +44,23 @@ def _is_antigravity(row: Json) -> bool:
     return {"step_index", "source", "type", "created_at"} <= row.keys()
 
 
+def _is_iflow(row: Json) -> bool:
+    """Its rows are Claude Code's, but for the form of the id."""
+    return "parentUuid" in row and _IFLOW_SESSION.fullmatch(text(row.get("sessionId"))) is not None
+
+
+def _is_kimi(row: Json) -> bool:
+    return _has(row, "metadata", "protocol_version")
+
+
+def _is_kiro(row: Json) -> bool:
+    return row.get("kind") in ("Prompt", "AssistantMessage") and "message_id" in mapping(row.get("data"))
+
+
+def _is_grok(row: Json) -> bool:
+    return _has(row, "user", "content", "prompt_index") or _has(row, "user", "content", "synthetic_reason")
+
+
 def _is_cursor_stream(row: Json) -> bool:
     return _has(row, "tool_call", "session_id", "call_id", "tool_call")
 
@@ -56,6 +75,10 @@ _STRANGERS: dict[str, Callable[[Json], bool]] = {
     "a Windsurf log": _is_windsurf,
     "an Antigravity log": _is_antigravity,
     "a Qwen Code session": _is_qwen,
+    "an iFlow session": _is_iflow,
+    "a Kimi Code log": _is_kimi,
+    "a Kiro session": _is_kiro,
+    "a Grok CLI chat": _is_grok,
     "the output stream of Cursor's command line": _is_cursor_stream,
     "a stream of OpenCode's events": _is_opencode_stream,
 }

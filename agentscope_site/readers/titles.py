@@ -24,6 +24,7 @@ _BOILERPLATE = re.compile(
     re.IGNORECASE,
 )
 _BOLD = re.compile(r"\*\*(\w[^*]{0,200})\*\*")
+_LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
 _DECORATION = re.compile(r"(?:#{1,6}|[*>•-])\s+")
 _SLASH_COMMANDS = re.compile(r"/([\w:-]+)(?: /[\w:-]+)*(?: #?(\d{1,9}))?")
 _PULL_REQUEST_SHOWN = re.compile(r"\bgh pr (?:view|diff|checkout) (\d{1,9})\b")
@@ -91,7 +92,7 @@ def _real_lines(words: str) -> Iterator[str]:
     if mark := _TASK_MARK.search(words):
         words = words[mark.end() :]
     for raw in words.split("\n", _LINES_TRIED)[:_LINES_TRIED]:
-        line = _BOLD.sub(r"\1", " ".join(raw.split()))
+        line = _LINK.sub(r"\1", _BOLD.sub(r"\1", " ".join(raw.split())))
         if decoration := _DECORATION.match(line):
             line = line[decoration.end() :]
         if not _BOILERPLATE.fullmatch(line.strip("*:.! ")):

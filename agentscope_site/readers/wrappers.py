@@ -10,6 +10,9 @@ from agentscope_site.readers import markup
 _NOTIFICATIONS = ("agent-notification", "task-notification", "subagent_notification", "system_note")
 _TEAMMATE_OPENING = re.compile(r'<teammate-message(?: teammate_id="([^"]{0,100})")?[^>]{0,2000}>')
 _AGENT_MAIL = re.compile(r"Message Type: ([A-Z_]+)\n(?:Task name: (.*)\n)?(?:Sender: (.*)\n)?(?:Payload:\s*)?")
+_PI_SKILL = re.compile(r'<skill name="([^"]{1,200})" location="')
+_CODEX_CONTEXT = ("# Context from my IDE setup", "# Files mentioned by the user")
+_CODEX_REQUEST = "\n## My request for Codex:"
 _GEMINI_SHELL = "I ran the following shell command:"
 
 
@@ -33,6 +36,10 @@ def unwrapped(words: str, *, opening: bool = False) -> Unwrapped | None:
         return Unwrapped("The conversation was compacted", "compaction")
     if words.startswith(_GEMINI_SHELL):
         return Unwrapped(words.replace(_GEMINI_SHELL, "The user ran:", 1), "note")
+    if skill := _PI_SKILL.match(words):
+        return Unwrapped(f"/skill:{skill[1]} {words.rpartition('</skill>')[2].strip()}".strip())
+    if words.startswith(_CODEX_CONTEXT) and (request := words.partition(_CODEX_REQUEST)[2].strip()):
+        return Unwrapped(request)
     if not markup.users_own(words):
         return Unwrapped(words, "note")
     for tag in _NOTIFICATIONS:

@@ -89,3 +89,16 @@ def test_a_sub_agent_nests_under_its_call(tmp_path):
     assert (len(run.steps[0].children), tools(run)[0].transcript_missing, run.tokens.input) == (2, False, 300)
     assert run.aliases == [run_of(child, named=True).id]
     assert read_trace(child).passed_over
+
+
+def test_a_compaction_by_patch_gives_the_run_of_one_by_rewrite(read):
+    summary = turn("s", "user", "<state_snapshot>So far</state_snapshot>")
+    kept = [summary, turn("thanks", "gemini", "Got it."), turn("copy", "user", TASK)]
+    patch = {"$patch": {"removeIds": [PROMPT["id"], WORK["id"]]}}
+    by_rewrite = read([HEADER, PROMPT, WORK, rewrite(*kept), ANSWER])
+    assert read([HEADER, PROMPT, WORK, *kept, patch, ANSWER]) == by_rewrite
+
+
+def test_a_patch_that_masks_output_changes_nothing(read):
+    patch = {"$patch": {"updates": [{"id": WORK["id"], "toolCalls": [{"id": "call_2", "result": []}]}]}}
+    assert read([HEADER, PROMPT, WORK, patch, ANSWER]) == read(samples.gemini())

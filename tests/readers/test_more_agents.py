@@ -265,3 +265,37 @@ def test_real_sessions_give_the_counts_of_a_separate_script(shared_data):
             "input_tokens": run.tokens.input,
         }
         assert all(row[name] in ("", str(found)) for name, found in counts.items()), (row["path"], counts)
+
+
+def test_a_command_that_a_pi_extension_blocked_never_ran(read):
+    run = read(more.pi_session(*more.pi_call("c1", "bash", {"command": TEST}, "Write a test first.", failed=True)))
+    assert tools(run)[0].status == "denied"
+
+
+@pytest.mark.parametrize("complete", [True, False])
+def test_what_a_pi_script_called_is_nested(read, complete):
+    calls = [
+        {"id": "n1", "name": "write", "arguments": {"path": "tax.py", "content": "x"}, "status": "ok"},
+        {"id": "n2", "name": "bash", "arguments": {"command": TEST}, "status": "error", "error": "1 failed"},
+    ]
+    asked, result = more.pi_call("c1", "codemode", {"code": "…"}, "done")
+    run = read(more.pi_session(asked, result | {"nestedCalls": {"calls": calls, "complete": complete}}))
+    assert [(step.tool.kind, step.tool.status) for step in run.steps[1].children] == [
+        ("edit", "ok"),
+        ("shell", "error"),
+    ]
+    assert [notice.hides_activity for notice in run.notices] == [True] * (not complete)
+
+
+def test_pis_own_model_calls_count(read):
+    warming = {"type": "usage", "model": "m1", "usage": {"cacheRead": 1000, "cost": {"total": 1}}}
+    before, after = read(more.pi()), read([*more.pi(), warming, {"type": "context_edit"}])
+    assert (after.tokens.input - before.tokens.input, after.cost_usd - before.cost_usd, after.notices) == (1000, 1, [])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "is_unseen"), [({"agent": "worker", "task": TASK}, True), ({"action": "list"}, False)]
+)
+def test_a_pi_sub_agents_work_is_not_on_record(read, arguments, is_unseen):
+    run = read(more.pi_session(*more.pi_call("c1", "subagent", arguments, "done")))
+    assert tools(run)[0].transcript_missing is is_unseen

@@ -4,6 +4,7 @@ import pytest
 
 from agentscope_site.readers.reading import read_trace
 from tests.readers.helpers import problem_of, save
+from tests.readers.samples import ID
 
 INIT = {"type": "system", "subtype": "init", "session_id": "s", "cwd": "/srv/shop", "tools": [], "model": "m1"}
 CALL = {"type": "tool_use", "id": "c", "name": "Bash", "input": {"cmd": "ls"}}
@@ -23,6 +24,10 @@ SESSION = {"id": "ses_1", "projectID": "p", "title": "Tax", "version": "1.0.1", 
         ("Aider", b"\r\n# aider chat started at 2026-03-02 10:00:00\r\n\r\n#### Fix the tax\r\n"),
         ("Antigravity", [{"step_index": 0, "source": "MODEL", "type": "X", "created_at": "", "tool_calls": [CALL]}]),
         ("Qwen Code", [{"sessionId": "s", "parentUuid": None, "type": "user", "message": {"parts": []}}]),
+        ("iFlow", [{"sessionId": f"session-{ID}", "parentUuid": None, "type": "user", "message": {"content": "Hi"}}]),
+        ("Kimi Code", [{"type": "metadata", "protocol_version": "1.4"}, {"type": "turn.prompt", "input": "Hi"}]),
+        ("Kiro", [{"version": "v1", "kind": "Prompt", "data": {"message_id": "m", "content": []}}]),
+        ("Grok", [{"type": "user", "content": "Hi", "prompt_index": 0}, {"type": "assistant", "tool_calls": [CALL]}]),
         ("Cursor's command line", [INIT, {"type": "tool_call", "session_id": "s", "call_id": "c", "tool_call": {}}]),
         ("OpenCode's events", [{"type": "tool_use", "sessionID": "ses_1", "part": PART}]),
         ("OpenCode's older storage", SESSION),

@@ -22,9 +22,10 @@ from tests.sessions import Session
         ("<system_instruction>\nYou work inside an app.\n</system_instruction>\n\nFix the tax", "Fix the tax"),
         ("<system_instruction>\nRead the attached plan.\n</system_instruction>", "Second prompt"),
         ("Tool loaded.", "Second prompt"),
+        ("Look at [tax.py](src/tax.py) first", "Look at tax.py first"),
         ("x" * 5000, "x" * 5000),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_titles(read, prompt, title):
     assert read(Session(prompt).say("Hello there").prompt("Second prompt").rows).title == title
@@ -77,3 +78,14 @@ def test_a_replacement_holds_both_texts(before, after):
 @given(st.lists(st.text()))
 def test_quoted_words_come_back(words):
     assert split_words(shlex.join(words)) == words
+
+
+@pytest.mark.parametrize(
+    ("sent", "typed"),
+    [
+        ('<skill name="design" location="/s/SKILL.md">\nBe deep.\n</skill>\n\non tax.py', "/skill:design on tax.py"),
+        ("# Context from my IDE setup:\n\n## Open tabs:\n- a.py\n\n## My request for Codex:\nFix it\n", "Fix it"),
+    ],
+)
+def test_a_prompt_is_what_was_typed(read, sent, typed):
+    assert read(Session(sent).say("ok").rows).steps[0].text == typed

@@ -6,18 +6,18 @@ from collections.abc import Iterator
 
 from agentscope_site.model import EventKind, Run, Step, ToolCall, ToolStatus
 from agentscope_site.readers import ids
-from agentscope_site.readers.builder import RunBuilder, joined, tool_of
+from agentscope_site.readers.builder import RunBuilder, Timeline, joined, tool_of
 from agentscope_site.readers.errors import PassedOver
 from agentscope_site.readers.fields import Json, amount, content_text, dig, mapping, objects, text, total
 from agentscope_site.readers.outputs import Outcome
 from agentscope_site.readers.trace import Trace
 
-_BOOKKEEPING = ("model_change", "thinking_level_change", "label", "custom", "custom_message")
+_BOOKKEEPING = ("model_change", "thinking_level_change", "label", "custom", "custom_message", "context_edit")
 # What extensions add to the model's context.
 _CONTEXT_ROLES = ("custom", "hookMessage", "system", "branchSummary", "compactionSummary")
 _ENDINGS: dict[str, EventKind] = {"aborted": "interruption", "error": "model-error", "length": "limit"}
 _EXIT_CODE = re.compile(r"Command exited with code (-?\d{1,10})")
-_STOPPED = ("Command aborted", "Command timed out after")
+_STOPPED = ("Command aborted", "Command timed out after", "Command terminated without an exit code")
 _FAILURES: tuple[tuple[re.Pattern[str], ToolStatus], ...] = (
     (re.compile(r"Tool \S+ not found"), "unknown-tool"),
     (re.compile(r"Validation failed for tool"), "rejected"),
@@ -67,6 +67,8 @@ class _Session:
             # A fork is a new file that repeats the entries before it.
             self._lineage = self._lineage or ids.digest([at, dig(entry, "message", "content")])
             self._add_message(mapping(entry.get("message")), at)
+        elif kind == "usage":
+            self._count(entry)
         elif kind == "compaction":
             self.builder.event("compaction", "The conversation was compacted", at=at)
         elif kind == "branch_summary":
@@ -108,22 +110,44 @@ class _Session:
         if role == "user":
             self.builder.prompt(content_text(message.get("content")), at=at)
         elif role == "assistant":
+            if model := text(message.get("model")):
+                self._models[model] += 1
             self._count(message)
             self._add_answer(message, at)
         elif role == "toolResult":
             if step := self._calls.pop(text(message.get("toolCallId")), None):
-                output, exit_code, status = _outcome(tool_of(step), message)
-                self.builder.result(step, output, exit_code=exit_code, status=status, at=at)
+                self._add_result(step, message, at)
         elif role == "bashExecution":
             words = joined(f"The user ran: {text(message.get('command'))}", text(message.get("output")))
             self.builder.event("note", words, at=at)
         elif role not in _CONTEXT_ROLES:
             self._trace.not_understood(role, hides_activity=True)
 
+    def _add_result(self, step: Step, message: Json, at: object) -> None:
+        tool = tool_of(step)
+        output, exit_code, status = _outcome(tool, message)
+        self.builder.result(step, output, exit_code=exit_code, status=status, at=at)
+        # Sub-agents come from extensions, whose calls with an `action` only look after them.
+        is_task = tool.kind == "agent" and not (tool.arguments or "").startswith("action: ")
+        tool.transcript_missing = is_task and status == "ok"
+        if "usage" in message:
+            self._count(message)
+        if nested := mapping(message.get("nestedCalls")):
+            self._add_nested_calls(nested, self.builder.under(step))
+
+    def _add_nested_calls(self, nested: Json, timeline: Timeline) -> None:
+        """What a code-mode script called. Of a result, only the start of an error is kept."""
+        for call in objects(nested.get("calls")):
+            step = timeline.call(text(call.get("name")), call.get("arguments"), key=text(call.get("id")))
+            if call.get("status") == "ok":
+                timeline.result(step, "", exit_code=0 if tool_of(step).kind == "shell" else None)
+            elif call.get("status") == "error":
+                timeline.result(step, text(call.get("error")), status="error")
+        if nested.get("complete") is not True:
+            self._trace.notice("Pi recorded only a part of what a script called.", hides_activity=True)
+
     def _count(self, message: Json) -> None:
         model, usage = text(message.get("model")), mapping(message.get("usage"))
-        if model:
-            self._models[model] += 1
         self._cost += amount(dig(usage, "cost", "total")) or 0
         self.builder.usage(
             total(usage.get(name) for name in ("input", "cacheRead", "cacheWrite")),
@@ -163,4 +187,6 @@ def _outcome(tool: ToolCall, message: Json) -> Outcome:
     if tool.kind == "shell" and last_line.startswith(_STOPPED):
         return Outcome(output, None, "interrupted")
     otherwise: ToolStatus = "rejected" if tool.kind == "edit" else "error"
+    if tool.kind == "shell" and not before:
+        otherwise = "denied"  # an extension's reason for blocking it: a command that ran ends with its exit code
     return Outcome(output, None, next((status for pattern, status in _FAILURES if pattern.match(output)), otherwise))

@@ -9,11 +9,11 @@ from agentscope_site.readers.builder import RunBuilder, tool_of
 from agentscope_site.readers.decoding import embedded_object
 from agentscope_site.readers.errors import PassedOver
 from agentscope_site.readers.fields import Json, dig, mapping, text
-from agentscope_site.readers.formats.codex.thread import Thread, event_of, meta_of
+from agentscope_site.readers.formats.codex.files import earlier_files, first_file, meta_of
+from agentscope_site.readers.formats.codex.thread import Thread, event_of
 from agentscope_site.readers.trace import Trace
 
 _GITHUB_REMOTE = re.compile(r"github\.com[:/]([\w.-]{1,100}/[\w.-]{1,100}?)(?:\.git)?/?$", re.ASCII)
-_DAY_FOLDER = re.compile(r"/\d{4}/\d\d/\d\d$")
 
 
 def recognise(trace: Trace) -> bool:
@@ -29,7 +29,12 @@ def read(trace: Trace) -> Iterator[Run]:
     if not trace.named and _is_taken_in(trace):
         raise PassedOver("a sub-agent of the Codex session that started it")
     builder = RunBuilder(trace, format="codex-rollout", agent="Codex")
-    thread = Thread(builder, trace).read()
+    first, *sequels = *earlier_files(trace), trace
+    thread = Thread(builder, first).read()
+    for sequel in sequels:
+        thread.go_on_in(sequel)
+    for earlier in (first, *sequels)[:-1]:
+        trace.take_notices(earlier)
     if not builder.steps and not trace.notices():
         raise PassedOver("a Codex session in which nothing was asked")
     meta, aliases = thread.meta, [text(thread.meta.get("id")).lower()]
@@ -62,7 +67,7 @@ def _take_in(thread: Thread, builder: RunBuilder, taken: list[str]) -> None:
             continue
         named_in_result = text(embedded_object(tool.output).get("agent_id"))
         child_id = (named_in_result or thread.spawned.get(call_id, "")).lower()
-        if child_id not in taken and (child := _rollout(thread.trace, child_id)):
+        if child_id not in taken and (child := first_file(thread.trace, child_id)):
             taken.append(child_id)
             # Links exist to such children as runs of their own.
             timeline = thread.timeline.under(step, keep_anchors=not named_in_result)
@@ -84,7 +89,7 @@ def _is_housekeeping(meta: Json) -> bool:
 def _is_taken_in(trace: Trace) -> bool:
     meta = meta_of(trace)
     own_id = text(meta.get("id"))
-    parent = _rollout(trace, text(dig(meta, "source", "subagent", "thread_spawn", "parent_thread_id")))
+    parent = first_file(trace, text(dig(meta, "source", "subagent", "thread_spawn", "parent_thread_id")))
     if parent is None or not ids.is_uuid(own_id) or f"{own_id}.jsonl" not in trace.path.name:
         return False
     return any(_spawned_by(row) == own_id for row in parent.records())
@@ -95,15 +100,3 @@ def _spawned_by(row: Json) -> object:
     if kind == "sub_agent_activity" and item.get("kind") == "started":
         return item.get("agent_thread_id")
     return embedded_object(item.get("output")).get("agent_id")
-
-
-def _rollout(trace: Trace, thread_id: str) -> Trace | None:
-    """Another thread's file: beside this one, or under another day."""
-    if not ids.is_uuid(thread_id):
-        return None
-    by_day = _DAY_FOLDER.search(trace.path.resolve().parent.as_posix())
-    for folder in ("", "../../../*/*/*/") if by_day else ("",):
-        for other in trace.companions(f"{folder}*{thread_id}.jsonl"):
-            if meta_of(other).get("id") == thread_id:
-                return other
-    return None

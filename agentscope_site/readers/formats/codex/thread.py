@@ -2,10 +2,21 @@
 
 from agentscope_site.model import Step
 from agentscope_site.readers.builder import Timeline
-from agentscope_site.readers.fields import Json, content_text, dig, mapping, moment, objects, seconds_between, text
+from agentscope_site.readers.fields import (
+    Json,
+    content_text,
+    count,
+    dig,
+    mapping,
+    moment,
+    objects,
+    seconds_between,
+    text,
+)
 from agentscope_site.readers.formats.codex import endings
 from agentscope_site.readers.formats.codex.calls import is_injected
 from agentscope_site.readers.formats.codex.code_mode import CodeModeCalls
+from agentscope_site.readers.formats.codex.files import meta_of
 from agentscope_site.readers.formats.codex.tokens import ThreadTokens
 from agentscope_site.readers.tools import MCP_PREFIX
 from agentscope_site.readers.trace import Trace
@@ -17,7 +28,8 @@ _BOOKKEEPING = frozenset(
     guardian_assessment view_image_tool_call tool_search_call tool_search_output item_started exec_command_begin
     patch_apply_begin mcp_tool_call_begin mcp_tool_call_end web_search_begin web_search_end image_generation_call
     image_generation_end dynamic_tool_call_request dynamic_tool_call_response inter_agent_communication
-    inter_agent_communication_metadata item_completed""".split()  # noqa: SIM905
+    inter_agent_communication_metadata item_completed dynamic_tools_updated security_risk_score
+    realtime_item""".split()  # noqa: SIM905
 )
 # Paginated rollouts hold these items in place of events. Their other items repeat what the model's own rows say.
 _EVENT_OF_ITEM = {
@@ -34,16 +46,12 @@ _SPAWN_MARK = "You are the newly spawned agent"
 _REPLAY_SECONDS = 5
 
 
-def meta_of(trace: Trace) -> Json:
-    """The thread's own header. The oldest files have no envelope around their rows."""
-    headers = (mapping(row.get("payload")) for row in trace.head if row.get("type") == "session_meta")
-    return next(headers, trace.head[0])
-
-
 def event_of(row: Json) -> tuple[str, Json]:
     """A row's kind and content, in the same terms for both history modes."""
     item = mapping(row.get("payload")) if "payload" in row else row
     kind = text(item.get("type") or row.get("type") or row.get("record_type"))
+    if row.get("type") == "realtime_item":
+        return "realtime_item", item
     if kind != "item_completed":
         return kind, item
     done = mapping(item.get("item"))
@@ -56,7 +64,7 @@ class Thread:
         self.trace = trace
         self.meta = meta_of(trace)
         self.calls = CodeModeCalls(timeline, commands_recorded=self.meta.get("history_mode") == "paginated")
-        self.tokens = ThreadTokens()
+        self.tokens = ThreadTokens(inherits_unseen=bool(self.meta.get("history_base")))
         self.model = ""
         self.title = ""
         self.spawned: dict[str, str] = {}  # thread ids, by the call that started each
@@ -64,6 +72,7 @@ class Thread:
         self._has_prompt_events = False
         self._review: Step | None = None  # the request for the review that is under way
         self._user_items: list[tuple[str, object]] = []
+        self._turns: list[tuple[int, int]] = []  # where each starts: its row's ordinal, and its first step
 
     def read(self) -> "Thread":
         for row in self.trace.records():
@@ -73,9 +82,22 @@ class Thread:
             elif self._replaying and not self._starts_own_work(row, item):
                 continue
             elif row is not self.meta:
+                if kind in ("task_started", "turn_started"):
+                    self._turns.append((count(row.get("ordinal")) or 0, len(self.timeline.steps)))
                 self._add(kind, item, row.get("timestamp"))
         self._flush_user_items()
         return self
+
+    def go_on_in(self, sequel: Trace) -> None:
+        """The user went back. The new file names how many rows it keeps, and holds only what follows."""
+        kept = count(dig(meta_of(sequel), "history_base", "end_ordinal_exclusive")) or 0
+        steps = self.timeline.steps
+        while self._turns and self._turns[-1][0] >= kept:
+            for step in steps[self._turns.pop()[1] :]:
+                step.rewound = True
+        self.tokens.distrust_totals()
+        self.trace, self._replaying = sequel, False
+        self.read()
 
     def _starts_own_work(self, row: Json, item: Json) -> bool:
         own_id, turn_id = text(self.meta.get("id")), text(item.get("turn_id"))

@@ -9,9 +9,9 @@ _COUNTS = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_
 
 
 class ThreadTokens:
-    def __init__(self) -> None:
+    def __init__(self, *, inherits_unseen: bool) -> None:
         self._total: Counter[str] = Counter()
-        self._total_fell = False
+        self._totals_mislead = inherits_unseen
         self._from_totals: dict[str, Counter[str]] = defaultdict(Counter)
         self._from_responses: dict[str, Counter[str]] = defaultdict(Counter)
 
@@ -21,11 +21,14 @@ class ThreadTokens:
         if not reported or total == self._total:
             return
         # A resumed thread can count on from an earlier total. From then on only each response's own count is sure.
-        self._total_fell |= total["input_tokens"] < self._total["input_tokens"]
-        used = _counts(mapping(info.get("last_token_usage"))) if self._total_fell else total - self._total
+        self._totals_mislead |= total["input_tokens"] < self._total["input_tokens"]
+        used = _counts(mapping(info.get("last_token_usage"))) if self._totals_mislead else total - self._total
         if not inherited:
             self._from_totals[model].update(used)
         self._total = total
+
+    def distrust_totals(self) -> None:
+        self._totals_mislead = True
 
     def add_response(self, usage: Json, model: str) -> None:
         self._from_responses[model].update(_counts(usage))

@@ -2,6 +2,7 @@
 
 On a start, a resume, a compaction and when it masks old output, Gemini CLI sets its messages to what the model will
 see next. That drops earlier work, and can repeat the rest under new ids. So here a rewrite only ever adds.
+Newer versions log the new messages one by one, and then a patch that names those to drop.
 """
 
 from dataclasses import dataclass, field
@@ -42,11 +43,14 @@ class History:
         self.header: Json = {}
         self.messages: list[Message] = []
         self._by_id: dict[str, Message] = {}
+        self._removed: set[str] = set()
         for row in trace.records():
             update = row["$set"] if isinstance(row.get("$set"), dict) else row if "sessionId" in row else None
             if update is not None:
                 self.header |= update
                 self._rewrite(objects(update.get("messages")))
+            elif "$patch" in row:
+                self._remove(items(mapping(row["$patch"]).get("removeIds")))
             elif "$rewindTo" in row:
                 self._rewind(text(row["$rewindTo"]))
             elif known := self._by_id.get(text(row.get("id"))):
@@ -59,6 +63,11 @@ class History:
         if message.id:
             self._by_id[message.id] = message
 
+    def _remove(self, message_ids: list[object]) -> None:
+        if message_ids:
+            self._removed.update(map(text, message_ids))
+            self._rewrite([message.row for message in self.messages if message.id not in self._removed])
+
     def _rewrite(self, rows: list[Json]) -> None:
         if not rows:
             return
@@ -68,13 +77,18 @@ class History:
         dropped = {message.gist: message for message in self.messages if message.id not in kept_ids}
         continues = bool(self.messages)
         for message in unanswered:
-            self._keep(message, dropped.get(message.gist) if message.id in kept_ids else None)
+            original = dropped.get(message.gist) if message.id in kept_ids else None
+            self._keep(message, original or self._summary_thanked_by(message))
         for message in (Message(row) for row in rows if text(row.get("id")) not in self._by_id):
             original = None if message.is_response else dropped.get(message.gist)
             # A made-up answer, such as the thanks for a summary.
             if original is None and continues and message.gist[0] == "gemini" and not message.is_response:
                 original = self.messages[-1]
             self._keep(message, original)
+
+    def _summary_thanked_by(self, message: Message) -> Message | None:
+        follows_summary = bool(self.messages) and "<state_snapshot>" in self.messages[-1].words
+        return self.messages[-1] if follows_summary and message.row.get("type") == "gemini" else None
 
     def _take_unanswered(self) -> list[Message]:
         start = len(self.messages)
