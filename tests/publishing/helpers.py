@@ -1,6 +1,7 @@
 """Repositories, runs and secrets for the publishing tests."""
 
 import hashlib
+import re
 import subprocess
 from pathlib import Path
 
@@ -92,3 +93,7 @@ def rounds_tax(prompt="Round the tax to the nearest cent", **options):
     """A session that makes the change from TAX_BEFORE to TAX_AFTER, and has yet to test it."""
     session = Session(prompt, **{"branch": "fix"} | options)
     return session.read("src/tax.py", TAX_BEFORE).edit("src/tax.py", TAX_BEFORE, TAX_AFTER)
+
+
+def links_in(comment):
+    return re.findall(r"\]\((http://127[^)]*)\)", comment)

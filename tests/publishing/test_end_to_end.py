@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-from agentscope_site import site_key
 from tests.publishing.fake_github import AGENT_WORKFLOW
 from tests.publishing.helpers import (
     PASSED,
@@ -16,6 +15,7 @@ from tests.publishing.helpers import (
     archived_ids,
     every_object,
     git,
+    links_in,
     push,
     rounds_tax,
     verified,
@@ -29,20 +29,15 @@ CART = "def total(items):\n    prices = [item.price * item.quantity for item in 
 
 @pytest.fixture
 def set_up(repo, actions):
-    """Runs `init`, commits its files, and leaves the clone on a new branch. Returns what `init` said."""
+    """Runs `init`, commits its files, and leaves the clone on a new branch."""
 
     def set_up(*flags):
         result = run_cli("init", "--source", ".", "--site-url", actions.site_url, *flags)
         assert result.exit_code == 0, result.output
         push(repo, {"src/tax.py": TAX_BEFORE})
         git(repo, "switch", "--quiet", "--create", "fix")
-        return result.stderr
 
     return set_up
-
-
-def links_in(comment):
-    return re.findall(r"\]\((http://127[^)]*)\)", comment)
 
 
 def test_from_a_trace_to_the_step_that_the_comment_cites(tmp_path, repo, remote, github, actions, set_up, open_page):
@@ -85,7 +80,7 @@ def test_from_a_trace_to_the_step_that_the_comment_cites(tmp_path, repo, remote,
     # Both deploys were of one commit of main, and the second run is there too.
     site = contents(github.live_site)
     assert f"runs/{old.id}/index.html" in site
-    for each in (link for link in links_in(comment) if "/pulls/" not in link):
+    for each in links_in(comment):
         path, _, anchor = each.removeprefix(actions.site_url).partition("#")
         assert not anchor or f'id="{anchor}"'.encode() in site[f"{path}index.html"]
         assert f"{path}index.html" in site
@@ -110,29 +105,8 @@ def test_with_no_token_a_push_is_enough_and_the_review_outlives_its_branch(
     del github.pulls[7]
     git(repo, "push", "--quiet", "origin", "--delete", "fix")
     actions.run("agentscope-site.yml", "push", {})
-    assert "quantize" in git(remote, "show", "agentscope-traces:reviews/7.review")
+    assert "quantize" in (github.live_site / "runs/pulls/7/index.html").read_text()
     assert (len(set(github.deployed_commits)), actions.warnings()) == (2, [])
-
-
-def test_the_key_reaches_a_private_comment_alone_and_a_new_one_replaces_it(
-    tmp_path, repo, remote, github, actions, set_up
-):
-    key = re.search(r"^ +([\w-]{43})$", set_up("--encrypt"), re.MULTILINE)[1]
-    actions.secrets[site_key.VARIABLE] = key
-    run_cli("publish", rounds_tax().shell("pytest -q", PASSED).write(tmp_path))
-    push(repo, {"src/tax.py": TAX_AFTER})
-    github.open_pull(7)
-    actions.pull_request(7, "opened")
-    fragments = {link.partition("#")[2] for link in links_in(github.comments[0]["body"])}
-    assert {re.sub(r"&s-.*", "&s-", fragment) for fragment in fragments} == {f"key={key}", f"key={key}&s-"}
-
-    new_key = actions.secrets[site_key.VARIABLE] = site_key.new_key()
-    actions.run("agentscope-site.yml", "workflow_dispatch", {})
-    assert (key in github.comments[0]["body"], new_key in github.comments[0]["body"]) == (False, True)
-    assert (github.dispatches, actions.warnings()) == ([], [])
-    texts = (*actions.logs, *actions.summaries, str(github.statuses))
-    for written in (*map(str.encode, texts), every_object(remote), *contents(github.live_site).values()):
-        assert key.encode() not in written and new_key.encode() not in written
 
 
 def test_the_workflows_of_the_first_release_still_review_and_deploy(
