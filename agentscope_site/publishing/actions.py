@@ -39,6 +39,10 @@ def job_id() -> int | None:
     return int(text) if text.isdecimal() and repository() else None
 
 
+def is_in_workflow(name: str) -> bool:
+    return os.environ.get("GITHUB_WORKFLOW_REF", "").partition("@")[0].endswith(f"/{name}")
+
+
 def actor() -> str | None:
     return os.environ.get("GITHUB_ACTOR") or None
 

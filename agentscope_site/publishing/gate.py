@@ -63,8 +63,14 @@ class Gate:
                 self._review(comments.existing_pull(self.host, number))
             except PublishingError as error:  # one pull request must not hold up the others
                 self.failures.append(f"pull request {number}: {error}")
-        if self._stored_any or self.site.serves_other_key(deploying.key_id(self._links.key)):
+        if self._stored_any or self._site_lacks_key():
             self._request_deploy()
+
+    def _site_lacks_key(self) -> bool:
+        # The site's own workflow has just deployed. Were that of no use, it would start itself for ever.
+        if actions.is_in_workflow(deploying.SITE_WORKFLOW):
+            return False
+        return self.site.serves_other_key(deploying.key_id(self._links.key))
 
     def _review(self, pull: PullRequest) -> None:
         settings = self.site.settings

@@ -10,6 +10,7 @@ from agentscope_site.archive.runs import collect_runs
 from agentscope_site.model import Step
 from agentscope_site.publishing import branch as branch_module
 from agentscope_site.publishing.comments import MARKER
+from agentscope_site.publishing.deploying import Stamp
 from agentscope_site.publishing.destination import Destination
 from agentscope_site.publishing.git import Remote
 from agentscope_site.publishing.layout import run_path
@@ -301,6 +302,16 @@ def test_the_key_is_in_a_private_repositorys_comment_alone(repo, publish, review
     result = review("--public-traces")
     assert SITE in result.comment
     assert (key in result.comment, key in result.log + result.summary + result.target_url) == (private, False)
+
+
+@pytest.mark.parametrize(("workflow", "deploys"), [("agentscope-ingest.yml", 1), ("agentscope-site.yml", 0)])
+def test_a_site_with_another_key_is_deployed_but_not_in_a_circle(repo, review, github, monkeypatch, workflow, deploys):
+    configure(repo, "encrypt: true")
+    monkeypatch.setenv(site_key.VARIABLE, site_key.new_key())
+    monkeypatch.setenv("GITHUB_WORKFLOW_REF", f"acme/shop/.github/workflows/{workflow}@refs/heads/main")
+    monkeypatch.setattr("agentscope_site.publishing.site.served_stamp", lambda _: Stamp(archive="", key_id="old"))
+    review()
+    assert len(github.dispatches) == deploys
 
 
 def test_a_site_that_is_a_download_is_not_asked_for_pages(publish, review, github):
