@@ -6,9 +6,11 @@ from agentscope_site.cli import publish_choice
 from agentscope_site.cli.common import Project, report_problems, with_settings
 from agentscope_site.cli.publishing_options import (
     PublishingCommand,
+    clones_consent,
     note,
     public_traces_option,
     report_requests,
+    teams_project,
     with_destination,
 )
 from agentscope_site.publishing import store
@@ -43,7 +45,12 @@ def command(
     to its pull request. ID is the start of the id of one of this repository's sessions, or of a run in the configured
     traces. Your work tree, index and branches are not touched.
     """
+    consent = clones_consent()
+    project = teams_project(project, consent)
     settings = project.settings
+    # What the developer agreed to for their pushes covers the same sessions, sent to the same place.
+    if consent and not names and destination.remote.name == consent.remote:
+        public_traces |= consent.public_traces
     choice = publish_choice.named(names, settings) if names else publish_choice.behind_branch(settings)
     if not names and not pr:
         pr = pull_of_current_branch(destination.host)

@@ -8,7 +8,9 @@ from typing import Any
 import click
 
 from agentscope_site.archive.runs import RunSet, collect_runs
+from agentscope_site.capture.clone import Clone, Consent
 from agentscope_site.cli.common import report_problems
+from agentscope_site.plugin.options import OptionsError, Project, load_project
 from agentscope_site.publishing.branch import DEFAULT_BRANCH
 from agentscope_site.publishing.destination import Destination
 from agentscope_site.publishing.errors import PublishingError
@@ -41,7 +43,7 @@ class PublishingCommand(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (PublishingError, OSError) as error:
+        except (PublishingError, OptionsError, OSError) as error:
             if isinstance(error, BrokenPipeError):
                 raise
             raise click.ClickException(printable(str(error))) from None
@@ -61,14 +63,34 @@ def with_destination(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds `--remote` and `--branch`, and passes the command the `destination`."""
 
     @click.option(
-        "--remote", default="origin", show_default=True, envvar="AGENTSCOPE_REMOTE", help="A remote's name or address."
+        "--remote",
+        envvar="AGENTSCOPE_REMOTE",
+        help="A remote's name or address.  [default: the one that `enable` chose, or else origin]",
     )
-    @click.option("--branch", default=DEFAULT_BRANCH, show_default=True, help="The archive branch.")
+    @click.option("--branch", help=f"The archive branch.  [default: likewise, or else {DEFAULT_BRANCH}]")
     @functools.wraps(command)
-    def run(*arguments: Any, remote: str, branch: str, **options: Any) -> Any:
-        return command(*arguments, destination=Destination(Remote.find(remote), branch), **options)
+    def run(*arguments: Any, remote: str | None, branch: str | None, **options: Any) -> Any:
+        if not remote and (consent := clones_consent()):
+            remote, branch = consent.remote, branch or consent.branch
+        destination = Destination(Remote.find(remote or "origin"), branch or DEFAULT_BRANCH)
+        return command(*arguments, destination=destination, **options)
 
     return run
+
+
+def clones_consent() -> Consent | None:
+    """What `enable` recorded, if the current folder is in a clone that has run it."""
+    try:
+        return Clone.find().consent()
+    except PublishingError:
+        return None
+
+
+def teams_project(project: Project, consent: Consent | None) -> Project:
+    """On a branch with no mkdocs.yml, the one that `enable` saw still says what to redact."""
+    if project.root is None and consent and consent.config and consent.config.exists():
+        return load_project(consent.config)
+    return project
 
 
 def read_runs(paths: Sequence[Path], settings: Settings) -> RunSet:

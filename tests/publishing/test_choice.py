@@ -2,13 +2,16 @@
 
 import pytest
 
+from agentscope_site.capture.clone import Clone, Consent
 from tests.publishing.fake_github import REPOSITORY
 from tests.publishing.helpers import (
+    BRANCH,
     PASSED,
     TAX_AFTER,
     TAX_BEFORE,
     archived_ids,
     archived_paths,
+    every_object,
     git,
     push,
     rounds_tax,
@@ -77,3 +80,20 @@ def test_a_slip_or_another_repositorys_session_is_refused(sessions, remote):
     for name in (sessions[0].id[:3], sessions[2].id, "missing.jsonl"):
         result = run_cli("publish", sessions[0].id, name)
         assert (result.exit_code, name in result.stderr, archived_ids(remote)) == (2, True, set())
+
+
+def test_it_goes_where_enable_sends_and_is_redacted_as_there(sessions, tmp_path, repo, remote):
+    git(tmp_path, "init", "--quiet", "--bare", "archive.git")
+    (tmp_path / "team.yml").write_text("plugins: [{agentscope: {redact: {patterns: [nearest cent]}}}]\n")
+    enabled = run_cli("enable", "--yes", "--remote", tmp_path / "archive.git", "--config", tmp_path / "team.yml")
+    assert (enabled.exit_code, run_cli("publish").exit_code) == (0, 0)
+    assert (archived_ids(tmp_path / "archive.git"), archived_ids(remote)) == ({sessions[0].id}, set())
+    assert b"nearest cent" not in every_object(tmp_path / "archive.git")
+
+
+def test_the_consent_to_a_public_archive_covers_the_branchs_sessions_alone(sessions, remote, github):
+    github.private = False
+    assert run_cli("publish").exit_code == 1
+    Clone.find().record(Consent(remote="origin", branch=BRANCH, public_traces=True, config=None))
+    assert (run_cli("publish", sessions[1].id).exit_code, run_cli("publish").exit_code) == (1, 0)
+    assert archived_ids(remote) == {sessions[0].id}
