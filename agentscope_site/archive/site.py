@@ -14,6 +14,7 @@ from agentscope_site.archive.entries import ALWAYS, FULL, PAGE, SHRUNK, Files, b
 from agentscope_site.archive.pull_pages import Pulls
 from agentscope_site.archive.scan import Archive, ListedRun
 from agentscope_site.archive.shards import search_index
+from agentscope_site.encryption import sealing
 from agentscope_site.model import Problem
 from agentscope_site.rendering.assets import BUNDLES, bundle_path, bundle_text
 from agentscope_site.rendering.environment import environment
@@ -64,6 +65,7 @@ class Site:
     def __init__(self, archive: Archive, theme: Theme, other_bytes: int | None) -> None:
         """`other_bytes`, the rest of the site, counts against the budget. With None, there is no budget."""
         self.archive, self.theme, self.settings = archive, theme, archive.maker.settings
+        self._sealer = sealing.Sealer.from_environment(self.settings.path) if self.settings.encrypt else None
         self.shortening = Shortening()
         self.size = 0  # of the whole site, rounded up a little; known only with a budget
         self._search = search_index(archive)
@@ -134,10 +136,14 @@ class Site:
     def _finish(self, drafts: Mapping[str, Body | bytes], folder: str | None = None) -> Files:
         """All that comes from a trace passes through here. `folder` defaults to the archive's."""
         prefix = f"{self.settings.path}/" if folder is None else f"{folder}/".lstrip("/")
-        return {
-            prefix + name: draft.shell(draft.title, draft.html) if isinstance(draft, Body) else draft
-            for name, draft in drafts.items()
-        }
+        return dict(self._finished(prefix + name, draft) for name, draft in drafts.items())
+
+    def _finished(self, path: str, draft: Body | bytes) -> tuple[str, bytes]:
+        if not isinstance(draft, Body):
+            return self._sealer.file(path, draft) if self._sealer else (path, draft)
+        if self._sealer:
+            return path, draft.shell(sealing.TITLE, self._sealer.body(path, draft.title, draft.html))
+        return path, draft.shell(draft.title, draft.html)
 
     @property
     def _env(self) -> Environment:
@@ -146,6 +152,8 @@ class Site:
     def _assets(self) -> Files:
         assets = {bundle_path(bundle): bundle_text(bundle).encode() for bundle in BUNDLES}
         assets[self._lunr_js] = self.theme.lunr_js
+        if self._sealer:
+            assets |= self._sealer.assets
         return {f"{self.settings.path}/{name}": data for name, data in assets.items()}
 
     def _redirects(self) -> Files:
@@ -182,7 +190,9 @@ class Site:
     def _fit_budget(self, other_bytes: int) -> None:
         """Reviews past their share lose their diffs first, and then the oldest runs are shortened."""
         runs, limit = self.archive.runs, self.settings.max_site_mb * 1e6
-        overhead = len(self.theme.run("", self._neighbours("0" * 64, "0" * 64)))
+        # Runs count with their clear sizes, which compression keeps their encrypted pages below.
+        empty = Body(self.theme.run, "", self._neighbours("0" * 64, "0" * 64))
+        overhead = total_size(self._finish({f"run/{PAGE}": empty}))
         review_links = sum(len(self._review_links(run.id)) for run in runs)
         fixed = other_bytes + total_size(self.files) + pages_size(runs, overhead) + review_links
 

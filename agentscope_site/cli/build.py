@@ -18,6 +18,7 @@ from agentscope_site.plugin.standalone import build_archive
 @click.option(
     "-o", "--output", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder for the site."
 )
+@click.option("--encrypt", is_flag=True, default=None, help="Encrypt the archive with the key in AGENTSCOPE_SITE_KEY.")
 @click.option("--strict", is_flag=True, help="Fail, and write no site, if a file cannot be read.")
 @with_settings
 def command(project: Project, output: Path, strict: bool, **flags: Any) -> None:

@@ -24,7 +24,7 @@ from agentscope_site.archive.following import Follower, Subject
 from agentscope_site.archive.scan import Scanner
 from agentscope_site.archive.site import Site
 from agentscope_site.archive.writing import folder_size, write_site
-from agentscope_site.plugin import docs
+from agentscope_site.plugin import docs, encrypting
 from agentscope_site.plugin.failures import explained
 from agentscope_site.plugin.import_folders import ImportFolders
 from agentscope_site.plugin.options import OptionsError, parse_options
@@ -43,7 +43,7 @@ class AgentScopePlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         # Stamps of runs' folders: those that the caller has already and needs no copy of, and those of the last build.
         self.standing: Mapping[str, str] = {}
         self.stamps: dict[str, str] = {}
-        self.is_serving = False
+        self.is_serving = self.is_dirty = False
         self.follower: Follower | None = None
         self.scanner: Scanner | None = None
 
@@ -57,7 +57,7 @@ class AgentScopePlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         return [], []
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
-        self.is_serving = command == "serve"
+        self.is_serving, self.is_dirty = command == "serve", dirty
         if self.is_serving and _has_live_reload():
             self.follower = Follower(lambda site: self.reporter.site(site), lambda error: self.reporter.failure(error))
 
@@ -68,8 +68,7 @@ class AgentScopePlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     def on_config(self, config: MkDocsConfig) -> None:
         if not any(Path(folder, "partials", "palette.html").is_file() for folder in config.theme.dirs):
             raise PluginError("agentscope needs the Material theme: set `theme: {name: material}`.")
-        if self.settings.encrypt:
-            raise PluginError("agentscope: this version cannot encrypt an archive.")
+        self.settings = encrypting.checked(self.settings, is_serving=self.is_serving, is_dirty=self.is_dirty)
         self.standalone: dict[str, Any] | None = config.extra.get(STANDALONE)
         project_root = self.root
         if self.standalone:

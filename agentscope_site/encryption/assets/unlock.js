@@ -12,6 +12,8 @@
   shared.page = new AbortController();
   const { signal } = shared.page;
 
+  const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  const isReturning = document.readyState === "loading" && arrival?.type !== "navigate";
   const script = /** @type {HTMLScriptElement} */ (document.currentScript);
   const keys = shared.keys(new URL("..", script.src), signal);
   const lock = /** @type {HTMLElement} */ (document.getElementById("as-lock"));
@@ -26,7 +28,7 @@
     const content = document.createRange().createContextualFragment(html);
     for (const own of content.querySelectorAll("script")) own.async = false;
     lock.replaceWith(content);
-    document.getElementById(location.hash.slice(1))?.scrollIntoView();
+    if (!isReturning) document.getElementById(location.hash.slice(1))?.scrollIntoView();
   }
 
   /** @param {string} html */
@@ -84,11 +86,23 @@
     find("#as-insecure").hidden = false;
   }
 
-  function start() {
+  async function start() {
     const offered = keys.takeFromAddress();
     if (!lock.isConnected) return;
-    if (isSecureContext) unlock(offered);
+    if (isSecureContext) await unlock(offered);
     else explainPlainHttp(offered);
+  }
+
+  // A browser returns to the reader's place only until the page has loaded, and an open frame puts that off.
+  function delayLoading() {
+    const frame = document.createElement("iframe");
+    frame.hidden = true;
+    document.body.append(frame);
+    frame.contentDocument?.open();
+    return () => {
+      frame.contentDocument?.close();
+      frame.remove();
+    };
   }
 
   find("form").addEventListener("submit", (event) => {
@@ -99,5 +113,5 @@
   addEventListener("popstate", start, { capture: true, signal });
   // The reader has opened a link with the key in another tab.
   addEventListener("storage", ({ key }) => key?.startsWith("agentscope-key:") && start(), { signal });
-  start();
+  start().finally(isReturning ? delayLoading() : null);
 }
