@@ -2,6 +2,8 @@
 
 import glob
 import hashlib
+import os
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import metadata
@@ -14,6 +16,7 @@ from agentscope_site.sources.files import FileItem, file_digest, file_stamp
 from agentscope_site.sources.items import Item
 
 _PACKAGE = Path(__file__).parent.parent
+_WILDCARD = re.compile(r"[*?[]")
 _LIBRARIES = (
     "genai-prices",
     "kingfisher-secret-scanner",
@@ -53,11 +56,11 @@ class Inputs:
     """Digests of items and their companions, for one build: a folder is listed once, however many ask."""
 
     def __init__(self) -> None:
-        self._matches: dict[tuple[Path, str], list[str]] = {}
+        self._exists = cache(os.path.lexists)
+        self._matches = cache(_matches)
 
-    def digest(self, item: Item | Path, lookups: Sequence[str]) -> str:
+    def digest(self, item: Item, lookups: Sequence[str]) -> str:
         """Of their content."""
-        item = FileItem.at(item) if isinstance(item, Path) else item
         others = (f"{name} {file_digest(f'{item.path.parent}/{name}')}" for name in self._companions(item, lookups))
         return name_for(item.path.name, item.fingerprint(), *others)
 
@@ -66,8 +69,7 @@ class Inputs:
         others = (f"{name} {file_stamp(f'{item.path.parent}/{name}')}" for name in self._companions(item, lookups))
         return name_for(item.path.name, item.stamp(), *others)
 
-    def changed_since(self, moment_ns: int, item: Item | Path, lookups: Sequence[str]) -> bool:
-        item = FileItem.at(item) if isinstance(item, Path) else item
+    def changed_since(self, moment_ns: int, item: Item, lookups: Sequence[str]) -> bool:
         if not isinstance(item, FileItem):
             return False  # its fingerprint was taken when it was listed, before any read
         names = (item.path.name, *self._companions(item, lookups))
@@ -77,9 +79,13 @@ class Inputs:
             return True
 
     def _companions(self, item: Item, lookups: Sequence[str]) -> Iterable[str]:
-        folder = item.path.parent
+        folder = str(item.path.parent)
         for pattern in lookups:
-            if (folder, pattern) not in self._matches:
-                matches = glob.glob(pattern, root_dir=folder, recursive=True, include_hidden=True)  # noqa: PTH207
-                self._matches[folder, pattern] = sorted(matches)
-            yield from self._matches[folder, pattern]
+            # A session has a dozen patterns, and most begin with a folder that it never made.
+            first = pattern.partition("/")[0]
+            if _WILDCARD.search(first) or self._exists(f"{folder}/{first}"):
+                yield from self._matches(folder, pattern)
+
+
+def _matches(folder: str, pattern: str) -> list[str]:
+    return sorted(glob.glob(pattern, root_dir=folder, recursive=True, include_hidden=True))  # noqa: PTH207
