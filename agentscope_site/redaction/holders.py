@@ -87,6 +87,7 @@ _CLIENTS = (
     Phrase(("vault login",), rf"\bvault login (?:-\S+ )*{_ARGUMENT}", values.is_token),
     _flag("dotnet", r"set \S+ ", action="user-secrets"),
     _flag("pulumi", r"--secret \S+ "),
+    _flag("fly* supabase", r"set (?:\S+ )*?\w+=", action="secrets"),
     Phrase(("--from-literal",), rf"""--from-literal[ =](?:"[\w.-]+=([^"]+)"|'[\w.-]+=([^']+)'|[\w.-]+={_ARGUMENT})"""),
     Phrase(("securestring",), rf"(?i)ConvertTo-SecureString\s+(?:-String\s+)?{_LITERAL}"),
     Phrase(names.CUES, _TELLING_FLAG, only_in=(Syntax.SHELL,)),
@@ -133,6 +134,13 @@ _STATEMENTS = (
     Phrase(names.CUES, rf"""(?:env\.|(?i:env\w*)[(\[]["']){_NAME}["')\]]*\s*(?:\|\||\?\?|\?:|or)\s*{_LITERAL}"""),
     Phrase(("setenv", "putenv"), rf"""(?i)(?:set|put)env\(\s*["']{_NAME}["'],\s*{_LITERAL}""", values.is_token),
     Phrase(("password",), rf"(?i)\b(?:set|with)_?password\(\s*{_LITERAL}"),
+    # A setting in a build script, and a user with a password as arguments.
+    Phrase(names.CUES, rf"^\s*{_NAME} +{_LITERAL}$", values.is_no_plain_word, only_in=(Syntax.CODE,)),
+    Phrase(
+        ("auth", "cred", "login"),
+        rf"""(?i)(?:auth ?= ?|basic_?auth|digest_?auth|credentials?|\.login)\(\s*[\w@."'-]+,\s*{_LITERAL}""",
+        values.is_no_plain_word,
+    ),
     # What a browser tool types, and shows.
     Phrase(
         ("password",),

@@ -15,6 +15,7 @@ from agentscope_site.redaction.holders import PHRASES, STORES, Phrase, Store
 from agentscope_site.redaction.lines import Line, Lines
 from agentscope_site.redaction.names import Tells
 from agentscope_site.redaction.pairs import paired_secrets
+from agentscope_site.redaction.tables import tabled_secrets
 
 _CUES = sorted({*names.CUES, *(cue for phrase in PHRASES for cue in phrase.cues)})
 _CUE_FINDER = AhoCorasick(_CUES)
@@ -31,6 +32,7 @@ def secrets_in_context(text: str, context: Context) -> Iterator[Hit]:
         if not cues.isdisjoint(names.CUES):
             yield from assigned_secrets(line, lines)
             yield from paired_secrets(line, lines)
+            yield from tabled_secrets(line, lines)
         for phrase in _phrases_for(frozenset(cues)):
             if line.context.syntax in phrase.only_in:
                 yield from _matches(phrase, line)

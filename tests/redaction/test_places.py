@@ -35,6 +35,18 @@ def test_references_placeholders_and_code_stay_whole():
     assert [place for place in places if is_damaged(place, chance)] == []
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| Token | Use |\n|---|---|\n| color-primary-500 | Buttons |",
+        "| Pass | Fail |\n|---|---|\n| round1check | round2check |",
+        "user,password\nadmin,${ADMIN_PASSWORD}\nguest,changeme",
+    ],
+)
+def test_a_table_of_no_secrets_stays_whole(table):
+    assert Redactor(RedactSettings()).files([("notes.md", table)]) == [table]
+
+
 def test_a_second_pass_changes_nothing():
     redactor = Redactor(RedactSettings())
     for place in SECRET_PLACES:
@@ -59,6 +71,13 @@ def test_the_same_line_is_a_value_in_data_and_an_expression_in_code(path, clean)
         ("read", "db.yaml", "kind: Secret\nmetadata:\n  name: shop\ndata:\n  admin: «v»\ntype: Opaque"),
         ("print", "printenv API_TOKEN; ls", "«v»\nREADME.md\nsrc"),
         ("prompt", "", "The password is «v». Go on."),
+        ("read", "users.csv", 'name,Password,team\nfirst7,"«v»",blue42x\nsecond7,«v»,red42xy'),
+        ("write", "NOTES.md", "| User | DB password |\n|---|---|\n| admin42 | `«v»` |\n\n| a | Release2024x |"),
+        ("print", "psql -c 'table users'", " id | password\n----+---------\n  1 | «v»\n(1 row)"),
+        ("read", "build.gradle", 'storePassword "«v»"\nkeyAlias "upload2024"'),
+        ("read", "api.py", 'requests.get(url, auth=("deploy42", "«v»"))'),
+        ("write", "mail.py", "smtp.login(user, '«v»')"),
+        ("run", "", "flyctl secrets set -a shop42 MAILER=«v»"),
     ],
 )
 def test_only_the_value_goes(how, where, text):
