@@ -1,5 +1,6 @@
 """The `agentscope-site` command."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -40,6 +41,8 @@ class _LazyGroup(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        # Importing and parsing make many objects and few cycles, so the default collections would mostly be wasted.
+        gc.set_threshold(50_000)
         return super().main(*arguments, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
