@@ -90,6 +90,12 @@ def test_a_sentence_links_the_steps_that_it_names_and_sets_commands_as_code():
     )
 
 
+def test_a_title_sets_its_code_as_code():
+    heading = parsed(made_run(call(1, command="ls"), title="Rename `<b>` to `strong`")).h1
+    assert heading.text == "Rename <b> to strong"
+    assert [code.text for code in heading.select("code")] == ["<b>", "strong"]
+
+
 def test_a_small_run_has_no_side_file():
     page = render(made_run(call(1, command="pytest", output=PASSED)))
     assert page.files == {} and "3 passed" in page.body

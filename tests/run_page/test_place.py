@@ -54,6 +54,15 @@ def test_the_timeline_is_as_it_was_left_and_keys_go_on_from_there(visit, address
     assert 100 < int(page.locator(CURRENT).inner_text()) <= 120
 
 
+def test_on_a_phone_the_timeline_comes_back_at_the_current_step(visit, address):
+    page = visit(address + "#s-150", viewport={"width": 390, "height": 800})
+    expect(page.locator(".current .output")).to_be_in_viewport()
+    page.locator(".tabs a", has_text="Checks").click()
+    expect(page.locator("#as-checks")).to_be_visible()
+    page.locator(".tabs a", has_text="Timeline").click()
+    expect(page.locator("#s-150 .output")).to_be_in_viewport()
+
+
 @pytest.mark.parametrize("leave", [".tabs [href='#as-changes']", ".verdict a"])
 def test_the_replay_pauses_when_the_reader_goes_elsewhere(visit, address, leave):
     page = visit(address)

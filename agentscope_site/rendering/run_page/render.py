@@ -37,7 +37,7 @@ SHRUNK_BUDGET = 3_000
 # Only the browser knows the page's address, and puts it in place of this one.
 REPORT_ADDRESS = "https://run.invalid/"
 
-_FILTERS = (text.diff_blocks, text.preview, sentence_parts)
+_FILTERS = (text.diff_blocks, text.preview, text.with_code, sentence_parts)
 
 
 def render_run(run: Run, analysis: Analysis, env: Environment, view: View) -> Page:

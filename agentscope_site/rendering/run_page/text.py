@@ -53,7 +53,11 @@ def diff_counts(diff: str) -> tuple[int, int]:
 
 def preview(text: str, limit: int) -> str:
     """The start of a Markdown text on one line, with its code and bold type. It may label a control, so has no link."""
-    line = clip(_BLOCK_MARKS.sub("", text[: limit * 4]), limit)
+    return with_code(clip(_BLOCK_MARKS.sub("", text[: limit * 4]), limit))
+
+
+def with_code(line: str) -> str:
+    """A line of Markdown with its code and bold type set as such."""
     if "`" not in line and "**" not in line:
         return line
     return Markup(_SPAN.sub(_span_html, str(escape(line))))

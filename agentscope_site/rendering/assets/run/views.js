@@ -24,6 +24,7 @@ AgentScope.runParts.views = (page, { steps, changes }) => {
 
   async function show(name, { scroll = false } = {}) {
     if (!names.includes(name)) return;
+    const isReturning = name === "timeline" && work.dataset.view !== name;
     scrolledTo.set(work.dataset.view, scrollY);
     select(name);
     page.setAddress({ view: name === "timeline" ? "" : name }, name === "timeline" ? stepHash() : "");
@@ -39,6 +40,8 @@ AgentScope.runParts.views = (page, { steps, changes }) => {
     // Back in a view, the reader is where they left it.
     work.scrollIntoView();
     if (scrolledTo.get(name) > scrollY) scrollTo(scrollX, scrolledTo.get(name));
+    // Where the tabs scroll away, the reader had to leave their step to reach them.
+    if (isReturning && getComputedStyle(bar).position !== "sticky") page.find(".current")?.scrollIntoView();
   }
 
   // How much of the window's top the header and the bar cover. The bar's height changes with the window's width.
