@@ -80,12 +80,13 @@ class Report:
 
     @property
     def checklist(self) -> list[ChecklistItem]:
-        files, checks = self.analysis.files, self.analysis.checks
+        files, checks = self.analysis.files, [check for check in self.analysis.checks if check.counts]
         passed = sum(check.outcome == "passed" for check in checks)
         failed = [check for check in checks if check.outcome == "failed"]
         cleared = sum(check.cleared_by is not None for check in failed)
         risky = sum(risk.level == "high" for risk in self.analysis.risks.values())
-        verified = f"{passed} of {wording.count(len(checks), 'check')} passed" if checks else "no check was recorded"
+        unverified = "no check counts" if self.analysis.checks else "no check was recorded"
+        verified = f"{passed} of {wording.count(len(checks), 'check')} passed" if checks else unverified
         recovered = f"{cleared} of {len(failed)} cleared" if failed else "no check failed"
         risks = wording.count(risky, "high-risk step") if risky else "no high-risk step"
         return [

@@ -163,6 +163,13 @@ def test_colour_codes_leave_nothing_behind_in_a_report(tmp_path):
     assert "  - `1 failed, 2 passed in 0.1s`\n\n" in run_cli("summarize", "--dry-run", "--input", trace).stdout
 
 
+def test_a_check_without_the_change_is_not_shown_as_a_pass(tmp_path):
+    session = Session().edit("src/tax.py").shell("git stash; pytest; git stash pop", "3 passed in 0.1s")
+    text = run_cli("summarize", "--dry-run", "--input", session.write(tmp_path)).stdout
+    assert ("**Not counted**" in text, "**Passed**" in text) == (True, False)
+    assert "- [ ] Verification: no check counts" in text
+
+
 def test_a_removed_run_gets_no_verdict(tmp_path):
     (tmp_path / "gone.run.json").write_bytes(tombstone(small_run().id))
     text = run_cli("summarize", "--input", tmp_path / "gone.run.json", "--dry-run").stdout
