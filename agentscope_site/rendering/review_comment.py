@@ -11,13 +11,21 @@ from agentscope_site.rendering.report_text import Markdown, anchored, code, link
 from agentscope_site.rendering.review_page import file_anchor
 from agentscope_site.review.result import Citation, Review, ReviewedFile, State
 
-_MOST_POINTS = 6
+_MOST_POINTS = 8
+_FILES_APART = 2  # more in one state share a line, so that they do not crowd out the findings
 _FILES_NAMED = 3
+_COMMANDS_NAMED = 3
 _STATE_LABELS: dict[State, str] = {
     "failing": "Failing",
     "untested": "Untested",
     "changed-since": "Changed since",
     "unrecorded": "Unrecorded",
+}
+_SHARED_REASONS: dict[State, str] = {
+    "failing": "a check failed, and nothing cleared that",
+    "untested": "no passing test reached them after their last change",
+    "changed-since": "some of their changes are in no recorded run",
+    "unrecorded": "their changes are in no recorded run",
 }
 
 
@@ -43,9 +51,12 @@ class ReviewComment:
 
     def evidence(self) -> Markdown:
         """Where nothing needs a look, the steps that show it."""
-        checks = {file.check.step: file.check for file in self.review.files if file.check and file.state == "tested"}
-        shown = list(checks.values())[:_FILES_NAMED]
-        return Markdown(", ".join(f"{code(check.command, 80)} ({self._step(check)})" for check in shown))
+        by_command: dict[str, list[Citation]] = defaultdict(list)
+        for file in self.review.files:
+            if file.check and file.state == "tested":
+                by_command[file.check.command].append(file.check)
+        shown = list(by_command.items())[:_COMMANDS_NAMED]
+        return Markdown(", ".join(f"{code(command, 80)} ({self._steps(checks)})" for command, checks in shown))
 
     def _points(self) -> Iterator[Markdown]:
         """What to look at, gravest first."""
@@ -58,14 +69,21 @@ class ReviewComment:
         yield from self._mends()
 
     def _files_in(self, *states: State) -> Iterator[Markdown]:
-        alike: dict[tuple[State, str], list[ReviewedFile]] = defaultdict(list)
-        for file in self.review.files:
-            if file.state in states:
-                alike[file.state, file.reason].append(file)
-        for (state, reason), files in alike.items():
-            names = ", ".join(map(self._file, files[:_FILES_NAMED]))
-            more = f" and {len(files) - _FILES_NAMED} more" if len(files) > _FILES_NAMED else ""
-            yield Markdown(f"**{_STATE_LABELS[state]}** {names}{more}: {self._sentence(reason, files[0].evidence)}")
+        for state in states:
+            label, files = _STATE_LABELS[state], [file for file in self.review.files if file.state == state]
+            if len(files) > _FILES_APART:
+                yield Markdown(f"**{label}** {self._together(files, _SHARED_REASONS[state])}")
+                continue
+            for file in files:
+                yield Markdown(f"**{label}** {self._file(file)}: {self._sentence(file.reason, file.evidence)}")
+
+    def _together(self, files: Sequence[ReviewedFile], reason: str) -> Markdown:
+        named = files[:_FILES_NAMED]
+        names = ", ".join(map(self._file, named))
+        if len(files) > len(named):
+            names += f" and {len(files) - len(named)} more"
+        steps = self._steps([file.evidence for file in named if file.evidence])
+        return Markdown(f"{names}: {reason} ({steps})" if steps else f"{names}: {reason}")
 
     def _findings(self, severity: str) -> Iterator[Markdown]:
         for finding in self.review.findings:
@@ -85,6 +103,10 @@ class ReviewComment:
     def _sentence(self, text: str, cited: Citation | None) -> Markdown:
         report = self._report(cited) if cited else None
         return report.sentence(text, cited.step) if report and cited else prose(text)
+
+    def _steps(self, cited: Sequence[Citation]) -> Markdown:
+        distinct = list(dict.fromkeys(map(self._step, cited)))
+        return Markdown(", ".join(distinct[:_FILES_NAMED]))
 
     def _step(self, cited: Citation) -> Markdown:
         report = self._report(cited)

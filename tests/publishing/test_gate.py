@@ -174,6 +174,19 @@ def test_many_sessions_get_one_answer_in_a_dozen_lines(repo, publish, review):
     assert (folded.summary.text, len(folded("h3", string="Review Checklist"))) == ("3 runs", 3)
 
 
+def test_many_files_in_one_state_leave_room_for_the_findings(repo, publish, review):
+    session, files = passing(), {}
+    for number in range(9):
+        text = f"def part_{number}(order):\n    return order.lines[{number}].price_in_cents\n"
+        session.call("Write", {"file_path": f"/srv/shop/src/part_{number}.py", "content": text})
+        files[f"src/part_{number}.py"] = text + "".join(f"LIMIT_{n} = read_limit({n})\n" for n in range(number + 1))
+    push(repo, files)
+    publish(session.shell("pytest -q", PASSED).shell("git commit --no-verify -m Parts"))
+    changed, finding = (point.text for point in rendered(review().top)("li"))
+    assert "and 6 more: some of their changes are in no recorded run (step " in changed
+    assert "checks-bypassed" in finding
+
+
 @pytest.mark.parametrize("has_archive", [False, True])
 def test_with_no_runs_the_status_passes_and_says_so(publish, review, github, remote, has_archive):
     if has_archive:
