@@ -1,34 +1,41 @@
 """Times pages in headless Chromium, served over loopback."""
 
-import re
 import shutil
+import signal
 import socket
 import subprocess
-import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 import httpx
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks.versions import Version
 from tests.sites import serving
 
 LOADS = 5
 _TIMERS = Path(__file__).with_name("timers.js")
+_VIEWPORT = {"width": 1440, "height": 900}
+
+
+@contextmanager
+def _chromium() -> Iterator[Browser]:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
+    ):
+        yield browser
 
 
 def _median_ms(url: str, measure: Callable[[Page], dict[str, float]]) -> str:
     """Each load is in a fresh browser context, with an empty cache."""
     loads = []
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
-    ):
+    with _chromium() as browser:
         for _ in range(LOADS):
-            with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
+            with browser.new_page(viewport=_VIEWPORT) as page:
                 page.add_init_script(path=_TIMERS)
                 page.goto(url, wait_until="commit")
                 loads.append(measure(page))
@@ -47,31 +54,45 @@ def index_page(site: Path, word: str) -> str:
 
 
 @contextmanager
-def _live_server(traces: Path, cache: Path) -> Iterator[str]:
+def _live_server(version: Version, traces: Path) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "agentscope_site", "serve", traces, "--cache-dir", cache, "--port", str(port)]
+    command = [*version.command, "serve", traces, "--cache-dir", version.cache_of(traces), "--port", str(port)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             next(line for line in server.stderr if "Serving on" in line)
             yield f"http://127.0.0.1:{port}/"
         finally:
-            server.terminate()
+            server.send_signal(signal.SIGINT)
 
 
-def live_rebuild_seconds(traces: Path, cache: Path, additions: dict[Path, bytes]) -> float:
-    """From saving a trace until the served index has changed, MkDocs' polling of the folder included."""
+def first_rows_seconds(version: Version, traces: Path) -> float:
+    """From starting `serve` with an empty cache. A browser that is already open goes to the address that it prints."""
+    shutil.rmtree(version.cache_of(traces), ignore_errors=True)
+    with _chromium() as browser, browser.new_page(viewport=_VIEWPORT) as page:
+        page.add_init_script(path=_TIMERS)
+        start = time.monotonic()
+        with _live_server(version, traces) as url:
+            page.goto(url, wait_until="commit", timeout=0)
+            page.evaluate("timeFirstRows()")
+            return time.monotonic() - start
+
+
+def live_update_seconds(version: Version, traces: Path, additions: Iterable[tuple[Path, bytes]]) -> float:
+    """From saving a trace until the served index lists it."""
     seconds = []
-    with _live_server(traces, cache) as url, httpx.Client(timeout=600, trust_env=False) as client:
+    with _live_server(version, traces) as url, httpx.Client(timeout=600, trust_env=False) as client:
 
-        def listed() -> str:
-            return re.search(r"([\d,]+) runs", client.get(url).text)[1]
-
-        for path, session in additions.items():
-            time.sleep(2)
-            before, start = listed(), time.monotonic()
-            path.write_bytes(session)
-            while listed() == before:
+        def await_count() -> None:
+            wanted = f"{len(list(traces.rglob('*.jsonl'))):,} runs"
+            while wanted not in client.get(url).text:
                 time.sleep(0.05)
+
+        await_count()
+        for path, session in additions:
+            time.sleep(2)
+            start = time.monotonic()
+            path.write_bytes(session)
+            await_count()
             seconds.append(time.monotonic() - start)
     return median(seconds)

@@ -15,7 +15,7 @@ class Cost:
     peak_mb: float  # of the largest one
 
     def __str__(self) -> str:
-        return f"{self.wall:.1f} s, {self.cpu:.1f} s CPU, {self.peak_mb:.0f} MB peak"
+        return f"{self.wall:.2f} s, {self.cpu:.2f} s CPU, {self.peak_mb:.0f} MB peak"
 
     @classmethod
     def middle(cls, costs: list["Cost"]) -> "Cost":

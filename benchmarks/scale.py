@@ -1,66 +1,22 @@
-"""Builds large archives beside claude-code-transcripts: `python -m benchmarks.scale SESSIONS WORK_FOLDER`."""
+"""Builds large archives and long runs: `python -m benchmarks.scale SESSIONS WORK_FOLDER`."""
 
-import shutil
-import sys
 from pathlib import Path
 
 import click
 
-from agentscope_site.archive.writing import folder_size
 from benchmarks import browser
-from benchmarks.archives import copies, make_archive, make_long_session
-from benchmarks.cost import Cost, cost_of
+from benchmarks.archives import make_archive, make_long_session
+from benchmarks.cost import Cost
+from benchmarks.versions import THIS_VERSION, megabytes
 from tests.sessions import Session
 
-
-def site_of(traces: Path) -> Path:
-    return traces.with_name(f"{traces.name}-site")
-
-
-def build(traces: Path, *, cold: bool = True) -> Cost:
-    cache = traces.with_name(f"{traces.name}-cache")
-    if cold:
-        shutil.rmtree(cache, ignore_errors=True)
-        shutil.rmtree(site_of(traces), ignore_errors=True)
-    return cost_of(
-        sys.executable, "-m", "agentscope_site", "build", traces, "-o", site_of(traces), "--cache-dir", cache
-    )
-
-
-def megabytes(folder: Path) -> float:
-    return folder_size(folder) / 1e6
-
-
-def beside_peer(traces: Path, peer: str) -> None:
-    peer_site = traces.with_name(f"{traces.name}-peer")
-    rounds = [(build(traces), cost_of(peer, "all", "-s", traces, "-o", peer_site)) for _ in range(3)]
-    ours, theirs = (Cost.middle(list(costs)) for costs in zip(*rounds, strict=True))
-    size, peer_size = megabytes(site_of(traces)), megabytes(peer_site)
-    click.echo(f"200 sessions, {megabytes(traces):.0f} MB: {ours}, site {size:.1f} MB")
-    click.echo(f"  claude-code-transcripts: {theirs}, site {peer_size:.1f} MB")
-    click.echo(f"  ours is {ours.cpu / theirs.cpu:.0%} of its CPU and {size / peer_size:.0%} of its bytes")
+build, site_of = THIS_VERSION.build, THIS_VERSION.site_of
 
 
 def growth(source: Path, work: Path) -> None:
     small = Cost.middle([build(make_archive(source, work / "200", 200)) for _ in range(3)])
     large = build(make_archive(source, work / "2000", 2000))
     click.echo(f"2,000 runs: {large}; {large.wall / small.wall:.1f} times the time of 200")
-
-
-def rebuild(source: Path, work: Path) -> None:
-    traces = make_archive(source, work / "1000", 1000)
-    cold, costs = build(traces), []
-    added = [traces / f"new-{number}.jsonl" for number in range(6)]
-    sessions = copies(source, start=1000)
-    for path in added[:3]:
-        path.write_bytes(next(sessions))
-        costs.append(build(traces, cold=False))
-    warm = Cost.middle(costs)
-    click.echo(f"1,000 runs: cold {cold}\n  build after one new trace: {warm}; {warm.wall / cold.wall:.1%} of the time")
-    live = browser.live_rebuild_seconds(traces, work / "1000-cache", dict(zip(added[3:], sessions, strict=False)))
-    click.echo(f"  rebuild under serve: {live:.2f} s; {live / cold.wall:.1%} of the time")
-    for path in added:
-        path.unlink()
 
 
 def long_runs(source: Path, work: Path) -> None:
@@ -84,22 +40,17 @@ def ten_thousand(source: Path, work: Path) -> None:
         click.echo(f"  index, searching for {word}: {browser.index_page(site_of(traces), word)}")
 
 
-MEASURES = {"growth": growth, "rebuild": rebuild, "long-runs": long_runs, "ten-thousand": ten_thousand}
+MEASURES = {"growth": growth, "long-runs": long_runs, "ten-thousand": ten_thousand}
 
 
 @click.command()
 @click.argument("source", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("work", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
-@click.option("--only", multiple=True, type=click.Choice(["peer", *MEASURES]), help="Take only these measures.")
-@click.option("--peer", default="claude-code-transcripts", show_default=True, help="The peer's command.")
-def main(source: Path, work: Path, only: tuple[str, ...], peer: str) -> None:
+@click.option("--only", multiple=True, type=click.Choice(list(MEASURES)), help="Take only these measures.")
+def main(source: Path, work: Path, only: tuple[str, ...]) -> None:
     """Copies the Claude Code sessions in SOURCE into archives under WORK, and measures builds and pages. Linux only."""
-    for name in only or ("peer", *MEASURES):
-        if name == "peer":
-            beside_peer(make_archive(source, work / "200", 200), peer)
-            beside_peer(make_archive(source, work / "200-large", 200, mean_size=1_200_000), peer)
-        else:
-            MEASURES[name](source, work)
+    for name in only or MEASURES:
+        MEASURES[name](source, work)
 
 
 if __name__ == "__main__":

@@ -33,7 +33,6 @@ def stage_seconds(files: list[Path]) -> Counter[str]:
             timed("redaction", redactor.run, run)
             analysis = timed("analysis", assess, run, settings.trust)
             timed("run page", render_run, run, analysis, env, "full")
-            timed("shrunk page", render_run, run, analysis, env, "shrunk")
             timed("index data", index_row, run, analysis)
             timed("index data", run_files, run, analysis)
             documents.append(timed("search", search_document, run, analysis))

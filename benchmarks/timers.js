@@ -10,6 +10,7 @@ const isThere = (selector) => () => document.querySelector(selector);
 const firstRows = when(isThere("#ix-runs tbody tr"));
 const runIsReady = when(isThere(".as-run.ready"));
 
+window.timeFirstRows = () => firstRows;
 window.timeRunPage = async () => ({ usable: await runIsReady });
 
 window.timeIndex = async (word) => {
