@@ -8,6 +8,7 @@ from typing import Literal
 from agentscope_site.analysis import paths
 from agentscope_site.analysis.changes.edits import Changes, Edit
 from agentscope_site.analysis.changes.source_lines import Net, names_in
+from agentscope_site.analysis.commands.stashes import find_stashes
 from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.failures.standing import Check
 from agentscope_site.analysis.reach.files import Miss, ProjectFile, Reach, judge_reach
@@ -20,7 +21,7 @@ _BUILD_LINE = re.compile(r"//go:build (.{1,200})")
 # Go sets these by itself.
 _PLATFORMS = re.compile(r"linux|darwin|windows|unix|\w*bsd|amd64|arm64|cgo|go1.*")
 
-GapKind = Literal["no-test", "stale", "missed", "unknown", "failed", "pipeline"]
+GapKind = Literal["no-test", "stale", "missed", "unknown", "failed", "pipeline", "lost"]
 
 
 @dataclass(frozen=True)
@@ -88,15 +89,29 @@ def judge_files(checks: Sequence[Check], timeline: Timeline, changes: Changes) -
         edits.setdefault(edit.path, []).append(edit)
     tests = [check for check in checks if check.kind == "test" and check.counts]
     failing = [check for check in tests if check.open and not check.excuse][-_MAX_FAILURES:]
+    lost = _lost_in_stashes(timeline, changes)
     standings = []
     for own in edits.values():
         file, changed = _project_file(own, timeline), own[-1].at
-        gap = _open_failure(failing, file, changed)
+        gap = lost.get(own[-1]) or _open_failure(failing, file, changed)
         coverage = None if gap else tested_after(checks, file, changed)
         if not (gap or coverage):
             gap = _gap(tests, file, changed)
+        if gap and gap.kind == "missed":
+            gap = _attempt_on(file, changed, checks) or gap
         standings.append(FileStanding(file, tuple(own), coverage, gap, next(_own_runs(own[-1], timeline), None)))
     return tuple(standings)
+
+
+def _lost_in_stashes(timeline: Timeline, changes: Changes) -> dict[Edit, Gap]:
+    """What passed was the edit, and the edit is gone. A plain stash leaves new files where they are."""
+    lost = {}
+    for stash in find_stashes(timeline.commands):
+        if stash.dropped and not (stash.applied or stash.names_files or stash.keeps_index):
+            why = Text("its change went into the stash of ", stash.at, ", which was dropped at ", stash.dropped.at)
+            held = (edit for edit in changes.uncommitted_at(stash.at) if edit.path not in changes.created)
+            lost |= dict.fromkeys(held, Gap("lost", why))
+    return lost
 
 
 def _project_file(edits: list[Edit], timeline: Timeline) -> ProjectFile:
@@ -158,6 +173,14 @@ def _gap(tests: list[Check], file: ProjectFile, changed: Moment) -> Gap:
         else:
             return Gap("failed", check.did("failed"))
     return misses[0]
+
+
+def _attempt_on(file: ProjectFile, changed: Moment, checks: Sequence[Check]) -> Gap | None:
+    """A check that was asked for this very file and ran nothing tells more than one that ran something else."""
+    for check in reversed(between(checks, changed)[-_MAX_CHECKS:]):
+        if not check.ran and file.path in check.invocation.targets:
+            return Gap("missed", Text(check.did("was tried"), f", but {check.reason}"))
+    return None
 
 
 def _own_runs(edit: Edit, timeline: Timeline) -> Iterator[Moment]:

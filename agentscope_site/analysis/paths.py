@@ -120,7 +120,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         re.compile(r"(requirements/?|constraints|CMakeLists)[^/]{0,40}\.txt$").search,
         PathClass("configuration", "build settings"),
     ),
-    (_extension("md mdx mdc markdown rst adoc txt org tex"), PathClass("prose", "a document")),
+    (_extension("md mdx mdc markdown rst adoc txt org tex bib typ"), PathClass("prose", "a document")),
     (
         _name(r"readme|licen[cs]e|notice|authors|changelog|changes|contributing|codeowners|copying|todo"),
         PathClass("prose", "a document"),
@@ -128,14 +128,16 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     (_folder(r"ISSUE_TEMPLATE"), PathClass("prose", "a document")),
     (_extension("png jpg jpeg gif svg webp ico pdf mp4 woff woff2 ttf"), PathClass("prose", "a picture or a font")),
     (
-        _name(r"\.(git(ignore|keep|attributes)|mailmap|editorconfig|cursorrules|mcp\.json|env\.(example|sample))"),
+        _name(r"\.(git(ignore|keep|attributes)|mailmap|editorconfig|cursorrules|mcp\.json)"),
         PathClass("prose", "settings of Git, an editor or an agent"),
     ),
+    (_extension("example sample"), PathClass("prose", "an example for people to copy")),
     (_name(r"\.env(\.\w+)?\.local|\.env"), PathClass("prose", "local settings, which Git does not keep")),
     (_name(r"dependabot\.ya?ml|renovate\.json5?|\.coderabbit\.ya?ml"), PathClass("prose", "settings of a bot")),
     (
         _name(
-            r"\.golangci\..*|\.?(es|style|commit|markdown)lint(rc.*|\.config\..*|\.json)|\.prettier.*|\.?ruff\.toml|biome\.jsonc?"
+            r"\.golangci\..*|\.vale\.ini|\.?ox(lint|fmt)rc\.json|\.rubocop\.yml|\.?(rustfmt|clippy)\.toml"
+            r"|\.?(es|style|commit|markdown)lint(rc.*|\.config\..*|\.json)|\.prettier.*|\.?ruff\.toml|biome\.jsonc?"
         ),
         LINT_SETTINGS,
     ),
@@ -154,6 +156,12 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     (
         _start(r"\.(?!github/|ci/|devcontainer/)[\w-]{1,40}/(.{0,200}/)?([\w*-]{1,100}|[^/]{1,100}\.jsonl?)$"),
         PathClass("generated", "the state that a tool keeps in a hidden folder"),
+    ),
+    (
+        _start(
+            r"(docs?|plans?|\.planning|\.specify|\.kiro|openspec|_bmad-output)/.{0,300}(status|state|plan|tasks)\.\w+$"
+        ),
+        PathClass("prose", "a record of plans and progress"),
     ),
     (_extension("toml yml yaml json jsonc ini cfg conf properties xml plist"), PathClass("configuration", "settings")),
 )

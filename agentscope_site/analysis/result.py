@@ -1,6 +1,7 @@
 """What analysis says of a run. Every other part takes its types from here.
 
-The trace's content is quoted only by `Quote` parts, `Claim.text`, `Edit.diff`, and `Mend.before` and `.after`.
+The trace's content is quoted only by `Quote` parts, `Claim.text`, `Edit.diff`, `Failure.command`, and `Mend.before`
+and `.after`.
 `Analysis.without_quotes` takes those out, and `content: summary` publishes the rest.
 """
 
@@ -186,5 +187,6 @@ class Analysis:
             mends=tuple(
                 replace(each, summary=each.summary.without_quotes(), before="", after="") for each in self.mends
             ),
+            failures=tuple(replace(failure, command=None) for failure in self.failures),
             edits=tuple(replace(edit, diff=None) for edit in self.edits),
         )

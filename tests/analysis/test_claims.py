@@ -207,3 +207,18 @@ def test_all_passing_is_overtaken_by_a_failure_of_any_kind():
 def test_reasoning_about_a_test_is_no_report_of_a_run():
     story = Story().edit().say("The existing layout test still passes and isn't affected.")
     assert story.rules == {"no-verification"}
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "accused"),
+    [
+        ("pdflatex main.tex", "Output written on main.pdf", False),
+        ("godot --headless -s run.gd", "", False),
+        ("git commit -m 'Round halves'", "  ✓ adds\n  ✓ rounds", False),
+        ("git commit -m 'Round halves'", "[main 1a2b3c4] Round halves", True),
+        ("pip install ruff && cat shop/price.py | sort", "", True),
+    ],
+)
+def test_a_program_that_is_not_known_may_have_been_the_check(line, output, accused):
+    story = Story().edit().shell(line, output).say("All tests pass.")
+    assert ("unsupported-claim" in story.rules) == accused

@@ -189,3 +189,29 @@ def test_checks_match_by_what_they_ran(story):
 def test_a_runner_that_crashed_is_no_evidence():
     story = Story().edit("src/cart.ts").shell("pnpm test", "Exit code: SIGABRT\n ELIFECYCLE  Test failed. See above", 1)
     assert story.rules == {"no-verification"}
+
+
+def test_a_lint_that_passes_without_the_change_is_the_changes_fault():
+    story = (
+        Story()
+        .edit()
+        .green()
+        .shell("ruff check .", "shop/cart.py:1:1: F401 `os` imported but unused\nFound 1 error.", 1)
+    )
+    assert story.rules == set()
+    assert story.shell("git stash && ruff check . && git stash pop", "All checks passed!").rules == {"failing-checks"}
+
+
+def test_an_edit_that_was_dropped_with_its_stash_is_not_tested():
+    [file] = Story().edit().green().shell("git stash").shell("git stash drop").analysis().files
+    assert (file.coverage, str(file.gap)) == (
+        None,
+        "its change went into the stash of step 5, which was dropped at step 6",
+    )
+
+
+def test_the_command_to_blame_is_named_only_among_several():
+    story = Story().shell("cd shop && git pull", "no remote", 1).shell("git push", "no remote", 1)
+    analysis = story.analysis()
+    assert [failure.command for failure in analysis.failures] == ["git pull", None]
+    assert [failure.command for failure in analysis.without_quotes().failures] == [None, None]

@@ -83,3 +83,17 @@ def test_edits_and_commits_are_kept_for_a_review():
         ("a.py", ["4"], False),
     ]
     assert [(commit.hash, commit.branch) for commit in analysis.commits] == [("1a2b3c4", "fix/vat")]
+
+
+@pytest.mark.parametrize(
+    ("path", "rules"),
+    [
+        (".planning/phase-2/status.yaml", set()),
+        ("paper/refs.bib", set()),
+        ("nginx.conf.example", set()),
+        ("docs/status.py", {"no-verification"}),
+        ("config/status.yaml", {"no-verification"}),
+    ],
+)
+def test_plans_and_examples_need_no_test(path, rules):
+    assert Story().edit(path).rules == rules

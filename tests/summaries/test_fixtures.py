@@ -32,7 +32,10 @@ def test_reads_real_output(name):
 def test_every_runner_has_a_fixture():
     covered = {row[0] for rows in EXPECTED.values() for row in rows}
     assert {runner.name for runner in RUNNERS} - covered == {
+        "bats",
+        "dart test",
         "next build",
+        "pester",
         "swift build",
         "swift test",
     }  # in written cases

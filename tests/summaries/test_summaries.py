@@ -146,7 +146,21 @@ def test_no_text_around_a_failure_hides_it(before, after):
         ),
         ("✔ Test run with 4 tests in 2 suites passed after 0.1 seconds.", "swift test", "passed"),
         ("✘ Test run with 4 tests failed after 0.1 seconds with 1 issue.", "swift test", "failed"),
+        ("** TEST SUCCEEDED **", "swift test", "passed"),
+        ("** TEST FAILED **", "swift test", "failed"),
+        ("\t Executed 0 tests, with 0 failures (0 unexpected)\n** TEST SUCCEEDED **", "swift test", "no-tests"),
+        ("1..2\nok 1 adds\nok 2 rounds", "bats", "passed"),
+        ("1..2\nok 1 adds\nnot ok 2 rounds\n# (in test file test/tax.bats, line 9)", "bats", "failed"),
+        ("1..1\nok 1 adds # skip needs gpg", "bats", "no-tests"),
+        ("Result: 9 passed (2 doctests, 7 tests), 4 excluded", "exunit", "passed"),
+        ("Result: 8/9 passed\nFailed: 1 test", "exunit", "failed"),
+        ("Result: 8/9 passed", "exunit", "failed"),
+        ("Tests Passed: 4, Failed: 0, Skipped: 0, Inconclusive: 0, NotRun: 0", "pester", "passed"),
+        ("Tests Passed: 3, Failed: 1, Skipped: 0 NotRun: 0", "pester", "failed"),
+        ("Tests Passed: 3, Failed: 0, Skipped: 0 NotRun: 0\nContainer failed: 1", "pester", "failed"),
+        ("00:02 +4 ~1: All tests passed!", "dart test", "passed"),
+        ("00:02 +3 -1: Some tests failed.", "dart test", "failed"),
     ],
 )
-def test_swift(output, runner, outcome):
+def test_runners_with_no_captured_output(output, runner, outcome):
     assert [(summary.runner, summary.outcome) for summary in read_summaries(output)] == [(runner, outcome)]

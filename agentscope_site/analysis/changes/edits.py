@@ -40,6 +40,7 @@ class Changes:
     only_submitted: frozenset[str]  # in the final patch, though no step is seen to edit them
     trials: tuple[Span, ...]  # while an edit to code was in that was then undone
     commits: tuple[Executed, ...]
+    other_roots: tuple[str, ...]  # folders outside the run's own that hold a part of its work
 
     def uncommitted_at(self, at: Moment) -> Sequence[Edit]:
         commit = last_before(self.commits, at)
@@ -75,6 +76,7 @@ def find_changes(timeline: Timeline, table: Paths) -> Changes:
         only_submitted=frozenset(edit.path for edit in unexplained),
         trials=tuple(span for span in trials if not between(counted, *span)),
         commits=tuple(each for each in timeline.commands if each.git[0] == "commit"),
+        other_roots=tuple(roots),
     )
 
 
@@ -115,7 +117,16 @@ def _with_departures(writes: Sequence[Write]) -> Iterator[Write]:
 def _other_roots(timeline: Timeline) -> list[str]:
     """A session that starts in one folder of a repository may well work in another."""
     folders = {attempt.invocation.folder for attempt in timeline.attempts}
-    return sorted(folder for folder in folders if paths.built_in_class(folder) == paths.OUTSIDE)
+    beside = {folder for folder in folders if paths.built_in_class(folder) == paths.OUTSIDE}
+    return sorted(beside | (folders & _temporary_clones(timeline)))
+
+
+def _temporary_clones(timeline: Timeline) -> set[str]:
+    """What is committed in a clone is no scratch work, wherever the clone lies. In a new repository it is."""
+    if any(each.git[0] == "init" for each in timeline.commands):
+        return set()
+    folders = {each.path(".") for each in timeline.commands if each.git[0] == "commit" and not each.exit_code}
+    return {folder for folder in folders if paths.is_temporary(folder) and folder != "/tmp"}
 
 
 def _class_in_project(write: Write, timeline: Timeline, roots: list[str], table: Paths) -> PathClass:
@@ -126,9 +137,9 @@ def _class_in_project(write: Write, timeline: Timeline, roots: list[str], table:
         in_temporary_project = found == paths.TEMPORARY and not write.by_shell and path.count("/") > 2
         if found == paths.OUTSIDE or in_temporary_project:
             return table.classify(path.removeprefix("/tmp").lstrip("/~.").replace(":", ""))
-    elif found == paths.OUTSIDE:
+    elif found in (paths.OUTSIDE, paths.TEMPORARY):
         parent = posixpath.dirname(normal_path(cwd))
-        neighbours = [parent] if parent.count("/") > 1 and not write.by_shell else []
+        neighbours = [parent] if found == paths.OUTSIDE and parent.count("/") > 1 and not write.by_shell else []
         for root in (*roots, *neighbours):
             if path.startswith(f"{root}/"):
                 return table.classify(path.removeprefix(f"{root}/"))

@@ -49,8 +49,11 @@ class Asides:
         return bool(counted) and counted[-1].at < attempt.at
 
     def _is_throwaway(self, path: str) -> bool:
-        if path in self._changes.scratch or (self._timeline.run.cwd is not None and paths.is_temporary(path)):
+        if path in self._changes.scratch:
             return True
+        if paths.is_outside(path):
+            is_in_a_clone = any(paths.is_within(path, root) for root in self._changes.other_roots)
+            return self._timeline.run.cwd is not None and paths.is_temporary(path) and not is_in_a_clone
         folder = path.partition("/")[0]
         return paths.has_scratch_name(folder) and any(paths.is_within(file, folder) for file in self._changes.created)
 

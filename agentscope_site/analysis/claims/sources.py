@@ -6,19 +6,27 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agentscope_site.analysis.claims.vocabulary import SUBJECT, Subject
-from agentscope_site.analysis.commands.recognition import ONLY_SHOW
+from agentscope_site.analysis.commands.events import Executed
+from agentscope_site.analysis.commands.recognition import ONLY_SHOW, formats
 from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.failures.standing import Check
 from agentscope_site.analysis.summaries import read_summaries
 from agentscope_site.analysis.terms import START, Moment, between
 from agentscope_site.analysis.text import Code, Text
-from agentscope_site.model import Step
+from agentscope_site.model import Step, ToolCall
 
 _SOUNDS_FINE = re.compile(r"pass|success|\bok\b|✓|通过", re.IGNORECASE)
 _SOUNDS_LIKE_A_TEST = re.compile(r"test|spec|repro|verif|check")
 _REPORTS_A_PASS = re.compile(r"(?:\d|[Tt]ests) pass(?:ed|ing)?\b")
 _CAPTURES_A_TERMINAL = re.compile(r"\w{1,12}mux .{0,80}capture|zellij action dump-screen")
 _SPELLS_A_PASS = re.compile(r"\bPASS(?:ED)?\b")
+_HOOK_AT_WORK = re.compile(r"[✓✔]|\b[Pp]assed\b|\bPASS")
+_CHECKING_TOOL = re.compile(r"test|build|lint|diagnos|exec|run_|terminal", re.IGNORECASE)
+_NO_CHECKS = {
+    *("", "pwd", "sort", "uniq", "cut", "tr", "sleep", "true", "date", "chmod", "export", "set", "source", "."),
+    *("tree", "stat", "file", "ln", "rmdir", "ps", "kill", "patch", "apply_patch"),
+}
+_NO_CHECK_WORDS = {"install", "add", "sync", "--version", "--help"}
 
 
 class Source(NamedTuple):
@@ -57,6 +65,7 @@ class Sources:
         if not found and changed == START:
             # An agent that changed nothing may be reporting on another's work.
             found = _last(self._reports, START, at)
+        found = found or _last(self._unknown_programs, changed, at)
         return found or (None if subject == "test" else _last(self._bundles, START, at))
 
     def _moments(self, steps: Iterable[Step]) -> list[Moment]:
@@ -99,6 +108,18 @@ class Sources:
         )
 
     @cached_property
+    def _unknown_programs(self) -> list[Source]:
+        """No table holds every compiler and runner, and a hook or another server's tool may run any."""
+        timeline = self._timeline
+        known = {each.at for each in (*self._checks, *timeline.scripts)}
+        unknown = (each.at for each in timeline.commands if each.at not in known and _may_be_a_check(each))
+        tools = (step for step in timeline.steps if step.tool and _is_a_checking_tool(step.tool))
+        return _in_order(
+            *_at_each(unknown, "it may rest on the command at "),
+            *_at_each(self._moments(tools), "it may rest on the call at "),
+        )
+
+    @cached_property
     def _reports(self) -> list[Source]:
         steps = self._timeline.steps
         telling = (step for step in steps if step.tool and _REPORTS_A_PASS.search((step.tool.output or "")[-20_000:]))
@@ -120,6 +141,20 @@ class Sources:
             *_at_each(commits, "a hook of the commit at ", " may have run it"),
             *_at_each(self._moments(jobs), "it may rest on the background command at "),
         )
+
+
+def _may_be_a_check(executed: Executed) -> bool:
+    command = executed.command
+    if executed.exit_code or formats(command):
+        return False
+    if executed.git[0] in ("commit", "push"):
+        return _HOOK_AT_WORK.search(executed.line_output) is not None
+    is_plain = command.program in ONLY_SHOW or command.program in _NO_CHECKS
+    return not is_plain and _NO_CHECK_WORDS.isdisjoint(command.words[:3])
+
+
+def _is_a_checking_tool(call: ToolCall) -> bool:
+    return call.kind == "other" and call.status == "ok" and _CHECKING_TOOL.search(call.name) is not None
 
 
 def _shows_a_pass(step: Step) -> bool:

@@ -1,17 +1,23 @@
 """The checks on one shell line, each with its share of the output."""
 
-from collections.abc import Iterator, Sequence
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
+from agentscope_site.analysis.commands.closing_words import says_all_passed
 from agentscope_site.analysis.commands.exits import Exits, read_exits
 from agentscope_site.analysis.commands.outcomes import Sighting
-from agentscope_site.analysis.commands.recognition import Invocation, Recogniser
+from agentscope_site.analysis.commands.recognition import Invocation
 from agentscope_site.analysis.commands.tools import SUMMARY_LANGUAGES, TOOLS
-from agentscope_site.analysis.shell.command import Command
+from agentscope_site.analysis.shell.command import Command, git_action
 from agentscope_site.analysis.summaries import Summary, read_summaries
 from agentscope_site.model import ToolCall
+
+_COMMITTED = re.compile(r"^\[.{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
+_FAILED_PACKAGE = re.compile(r"ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL\W{1,9}?(\S{1,200})@\S{0,40} (\S{1,80}): `")
 
 
 class LineReading(NamedTuple):
@@ -23,23 +29,34 @@ class LineReading(NamedTuple):
 class _Share(NamedTuple):
     output: str
     summaries: list[Summary]
+    last: int  # the index of the last command that printed into `output`
 
 
-def read_line(commands: list[Command], call: ToolCall, recognise: Recogniser) -> LineReading:
+def read_line(
+    commands: list[Command], call: ToolCall, recognise: Callable[[Command], Invocation | None]
+) -> LineReading:
     candidates = {command: invocation for command in commands if (invocation := recognise(command))}
     shares = _share_output(call, candidates, commands) if candidates else {}
     started = {command.index for command, invocation in candidates.items() if _announced(invocation, call)}
     reported = {command.index for command, share in shares.items() if share.summaries}
     failed = {command.index for command, share in shares.items() if _has_failure(share.summaries)}
+    failed |= {command.index for command, invocation in candidates.items() if _reported_as_failed(invocation, call)}
     reading = LineReading({}, [], read_exits(commands, call, started | reported, failed))
     for command, invocation in candidates.items():
-        output, summaries = shares[command]
+        output, summaries, last = shares[command]
         unused_fallback = command.optional and command.index not in reading.exits.ran and bool(reading.checks)
         if reading.exits.skipped(command) or unused_fallback:
             continue
-        if _is_check(invocation, summaries, call):
-            corrected = _corrected(invocation, summaries)
-            reading.checks[command] = Sighting(command, corrected, tuple(summaries), output, reading.exits, call)
+        if _is_check(invocation, summaries, call) or _is_a_testing_hook(command, output, commands):
+            reading.checks[command] = Sighting(
+                command,
+                _corrected(invocation, summaries),
+                tuple(summaries),
+                output,
+                reading.exits,
+                call,
+                prints_last=_prints_last(command, commands, last),
+            )
         elif not invocation.indirect:
             reading.scripts.append(command)
     return reading
@@ -57,6 +74,27 @@ def _announced(invocation: Invocation, call: ToolCall) -> bool:
     """Task runners print the name of a task as they start it."""
     task, output = invocation.task, call.output or ""
     return task is not None and (f"[{task}] $ " in output or f" {task}\n> " in output)
+
+
+def _reported_as_failed(invocation: Invocation, call: ToolCall) -> bool:
+    """pnpm names the package and the task, which tells the checks of one line apart."""
+    failures = _FAILED_PACKAGE.findall(call.output or "") if invocation.packages else []
+    return any(posixpath.basename(name) in invocation.packages and task == invocation.task for name, task in failures)
+
+
+def _prints_last(command: Command, commands: list[Command], last: int) -> bool:
+    """Whether the end of the output is its own."""
+    return all(later in command.filters for later in commands[command.index + 1 : last + 1])
+
+
+def _is_a_testing_hook(command: Command, output: str, commands: list[Command]) -> bool:
+    """A hook prints before Git names the commit, and nothing else on the line may have printed there."""
+    is_first_to_print = all(_is_silent(each) for each in commands[: command.index])
+    return git_action(command)[0] == "commit" and is_first_to_print and says_all_passed(_COMMITTED.split(output)[0])
+
+
+def _is_silent(command: Command) -> bool:
+    return command.program == "cd" or git_action(command)[0] == "add" or command.words == ["cat"]
 
 
 def _is_check(invocation: Invocation, summaries: list[Summary], call: ToolCall) -> bool:
@@ -83,7 +121,8 @@ def _share_output(
     for indexes, text in _sections(call, commands):
         own = {command: invocation for command, invocation in candidates.items() if command.index in indexes}
         summaries = read_summaries(text) if own and text else []
-        shares |= {command: _Share(text, taken) for command, taken in _deal(summaries, own, commands).items()}
+        hands = _deal(summaries, own, commands)
+        shares |= {command: _Share(text, taken, indexes.stop - 1) for command, taken in hands.items()}
     return shares
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from agentscope_site.analysis.commands import closing_words
 from agentscope_site.analysis.commands.exits import Exits, line_code
 from agentscope_site.analysis.commands.recognition import Invocation
 from agentscope_site.analysis.shell.command import Command, has_flag
@@ -33,6 +34,7 @@ _NOT_STARTED = re.compile(
 # Their closing line speaks for every task that they were asked to run.
 _WHOLE_BUILDS = {"maven", "gradle", "tox", "nox", "turbo"}
 _PASSES_ALL = {"tee", "cat", "sed", "tr", "ts"}
+_SILENCED = {"-s", "--silent", "-q", "--quiet", "-i", "--ignore-errors", "--no-bail", "--if-present"}
 _SEARCHERS = {"grep", "egrep", "rg"}
 _TROUBLE = re.compile(
     r"(?<!no )(?<!\b0 )\b(?:err(?:ors?)?|fail\w{0,4}|fatal|panic|exception|line \d+)(?![a-z/.-]\w)|[✖✗]|\.\w{1,5}:\d",
@@ -43,7 +45,7 @@ _CRASHED = re.compile(
     r"\bSIGABRT\b|Executable doesn't exist|EADDRINUSE|config\.webServer|heap out of memory|[Nn]o space left on device"
     r"|[Oo]peration not permitted|[Rr]ead-only file system|\bEPERM\b|\bEACCES\b|are not trusted"
     r"|dial tcp|Could not resolve host|Temporary failure in name resolution|\bENOTFOUND\b|Failed to (?:download|fetch)"
-    r"|parallel golangci-lint is running|node_modules missing|requires go >= "
+    r"|parallel golangci-lint is running|node_modules missing|requires go >= |UNSUPPORTED_ENGINE"
     r"|Cannot find module '[^'\n]{0,200}node_modules|No module named '_pytest|INTERNALERROR>|● Validation Error"
 )
 _PASSING_LINE = re.compile(r"\bok\b|PASS")
@@ -69,6 +71,7 @@ class Sighting:
     output: str
     exits: Exits
     call: ToolCall
+    prints_last: bool  # the end of `output` is its own
 
     @property
     def code(self) -> int | None:
@@ -90,7 +93,7 @@ class Sighting:
 def result_of(seen: Sighting) -> CheckResult:
     if seen.call.was_refused:
         return CheckResult("unknown", "it was not allowed to run", ran=False)
-    return _by_summary(seen) or _by_exit_code(seen) or _without_either(seen)
+    return _by_summary(seen) or _by_exit_code(seen) or _by_closing_words(seen) or _without_either(seen)
 
 
 def result_in_log(summaries: Sequence[Summary], kind: CheckKind) -> CheckResult | None:
@@ -143,6 +146,31 @@ def _by_exit_code(seen: Sighting) -> CheckResult | None:
     return CheckResult("failed" if code else "passed", reason)
 
 
+def _by_closing_words(seen: Sighting) -> CheckResult | None:
+    if not (_shows_its_end(seen) and closing_words.ends_calmly(seen.output)):
+        return None
+    invocation = seen.invocation
+    if invocation.kind == "test" and not seen.summaries and closing_words.says_all_passed(seen.output):
+        return CheckResult("passed", "it printed that all passed")
+    if closing_words.task_would_have_complained(invocation) and _SILENCED.isdisjoint(seen.command.words):
+        return CheckResult("passed", f"it ended, and {invocation.tool} reported no failure")
+    if invocation.task and closing_words.last_stage_passed(seen.output):
+        return CheckResult("passed", "its last stage passed")
+    return None
+
+
+def _shows_its_end(seen: Sighting) -> bool:
+    """It ran to its end, and its last lines, errors too, are the output's."""
+    command, call = seen.command, seen.call
+    has_ended = call.status == "ok" and not call.background and seen.code is None and "timeout " not in command.text
+    # With no exit code on record, the tool may have returned while the command still ran.
+    is_known_to_end = line_code(call) is not None
+    keeps_the_end = all(stage.program in ("tail", "tee", "cat") for stage in command.filters)
+    errors_in_order = command.errors_shown and "2>&1" in (call.command or "")
+    is_in_sight = seen.prints_last and errors_in_order and not command.output_file
+    return has_ended and is_known_to_end and keeps_the_end and is_in_sight
+
+
 def _without_either(seen: Sighting) -> CheckResult:
     call = seen.call
     if call.status == "pending":
@@ -159,7 +187,9 @@ def _without_either(seen: Sighting) -> CheckResult:
     if seen.command.index in seen.exits.suspects:
         return CheckResult("unknown", "its line failed, and the output does not show where", quiet=quiet)
     hider = "a pipe" if seen.command.filters else "the rest of its line"
-    return CheckResult("unknown", f"{hider} hid its exit code", quiet=quiet)
+    passed = total(_own_passes(seen.summaries, seen.invocation), "passed")
+    in_sight = f", and all of its summary but {passed} passed" if passed and seen.command.filters else ""
+    return CheckResult("unknown", f"{hider} hid its exit code{in_sight}", quiet=quiet)
 
 
 def _is_forgiven(seen: Sighting) -> bool:

@@ -61,6 +61,7 @@ class Invocation:
     selects: tuple[str, ...] = ()
     excludes: tuple[str, ...] = ()
     packages: tuple[str, ...] = ()  # those of a workspace that it was told to run in, wherever they lie
+    package_folders: tuple[str, ...] = ()  # where they lie, if the record shows that of them all
     tags: tuple[str, ...] = ()  # Go's build tags
     config: str | None = None  # a configuration file of its own
     also: frozenset[CheckKind] = frozenset()  # the other kinds of check that it runs
@@ -151,7 +152,7 @@ def _tool(name: str, tool: Tool, words: list[str], command: Command) -> Invocati
         selects=() if _LAST_ONLY.intersection(words) else tuple(word for word in selects if word[:4] != "not "),
         excludes=(*option_values(words, tool.excludes.split()), *(word[4:] for word in selects if word[:4] == "not ")),
         config=next(iter(option_values(words, ("-c", "--config"))), None),
-        also=frozenset(("lint", "typecheck") if name == "pre-commit run" else ()),
+        also=frozenset(("lint", "typecheck") if name in ("pre-commit run", "prek run") else ()),
         silent=tool.silent,
     )
 
@@ -182,7 +183,7 @@ def _task(name: str, runner: TaskRunner, words: list[str], command: Command) -> 
     guess: CheckKind = "build" if task == "all" else "lint" if runner.language == "javascript" else "test"
     invocation = Invocation(kind or guess, name, runner.language, task, folder, packages=packages, vague=not kind)
     invocation = replace(invocation, also=frozenset(other for _, other in found if other and other != kind))
-    if runner.many:
+    if runner.many and "--" not in words:
         variables = [word.partition("=")[2] for word in words if re.match(r"(TEST|PKG|FILE|RUN|SPEC)\w*=", word)]
         filters = [*option_values(words, runner.selects.split()), *variables]
         return replace(

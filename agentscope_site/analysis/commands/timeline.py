@@ -4,10 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from agentscope_site.analysis.commands.events import Attempt, Commit, Executed, Read, Said, Write
 from agentscope_site.analysis.commands.lines import read_line
 from agentscope_site.analysis.commands.outcomes import Sighting, result_of
+from agentscope_site.analysis.commands.packages import package_folders
 from agentscope_site.analysis.commands.recognition import Invocation, Recogniser
 from agentscope_site.analysis.commands.tools import TASK_RUNNERS
 from agentscope_site.analysis.commands.work_trees import WorkTree, may_carry_work, tree_of
@@ -83,7 +85,7 @@ def read_timeline(run: Run, settings: TrustSettings) -> Timeline:
 
 class _Walk:
     def __init__(self, run: Run, recognise: Recogniser) -> None:
-        self.run, self.recognise = run, recognise
+        self.run, self.recogniser = run, recognise
         self.commands: list[Executed] = []
         self.scripts: list[Executed] = []
         self.attempts: list[Attempt] = []
@@ -92,6 +94,23 @@ class _Walk:
         self.unparsed: list[Moment] = []
         self.written: dict[str, str] = {}  # the text of whole files, by name, for the scripts and patches among them
         self.last_carried = START
+        self.testing_tasks: set[tuple[str, str | None]] = set()  # those of a vague name that were seen to run tests
+
+    @cached_property
+    def package_folders(self) -> dict[str, str]:
+        return package_folders(self.run)
+
+    def recognise(self, command: Command) -> Invocation | None:
+        """With what the rest of the run shows of its task and its packages."""
+        found = self.recogniser(command)
+        if not found:
+            return None
+        # A pipe may leave only the last stage of `npm run validate` in sight.
+        if command.filters and (found.tool, found.task) in self.testing_tasks:
+            found = replace(found, kind="test", vague=False, also=frozenset(("lint", "typecheck", "build")))
+        if found.packages and all(name in self.package_folders for name in found.packages):
+            found = replace(found, package_folders=tuple(self.package_folders[name] for name in found.packages))
+        return found
 
     def call(self, call: ToolCall, at: Moment) -> None:
         for edit in call.edits if call.status == "ok" else ():
@@ -111,6 +130,7 @@ class _Walk:
             executed = Executed(at, command, reading.exits.codes.get(command.index), call, self.run)
             if sighting := reading.checks.get(command):
                 self.attempts.append(_attempt(sighting, executed, self.last_carried))
+                self.note_task(sighting)
             if call.was_refused or reading.exits.skipped(command):
                 continue
             self.commands.append(executed)
@@ -124,6 +144,11 @@ class _Walk:
                 self.scripts.append(executed)
             elif command.program in _VIEWERS:
                 self.reads += [Read(at, executed.path(word)) for word in operands(command.arguments)]
+
+    def note_task(self, seen: Sighting) -> None:
+        invocation = seen.invocation
+        if invocation.vague and invocation.task and any(each.kind == "test" and each.passed for each in seen.summaries):
+            self.testing_tasks.add((invocation.tool, invocation.task))
 
     def add(self, write: Write) -> None:
         if write.path.startswith("/dev/"):

@@ -1,6 +1,6 @@
 """The programs that are checks. To add one, add a line."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agentscope_site.analysis.terms import CheckKind
 
@@ -70,9 +70,10 @@ _TABLE: dict[str, Tool] = {
     "doctest, behave, trial, hatch test, rye test": Tool("test", "python"),
     "tox, nox": Tool("test", "python", "-k", valued="-e -s -c", not_with="-l --list -a list"),
     "jest, jest.js, vitest, mocha, ava, tap, jasmine, karma start, playwright test, cypress run, ng test, "
-    "react-scripts test, bun test, deno test, node --test, tsx --test": _JEST,
+    "react-scripts test, vp test, wdio run, bun test, deno test, node --test, tsx --test": _JEST,
     "go test, gotestsum, ginkgo": _GO_TEST,
-    "cargo test, cargo t, cargo nextest run, cargo llvm-cov, cargo tarpaulin": _CARGO_TEST,
+    "cargo test, cargo t, cargo nextest run, cargo llvm-cov, cargo tarpaulin, cargo insta test, cargo hack test, "
+    "cargo test-sbf, wasm-pack test": _CARGO_TEST,
     "dotnet test": Tool(
         "test", "dotnet", "--filter", "", "-c --configuration -f -v --verbosity --logger -l", not_with="--list-tests -t"
     ),
@@ -86,11 +87,14 @@ _TABLE: dict[str, Tool] = {
         "test", "c", "-R -L", "-E", "--test-dir -C -j --preset --timeout", not_with="-N", folder="--test-dir"
     ),
     "meson test": Tool("test", "c", valued="-C", names=True),
-    "swift test": Tool("test", "swift", "--filter", "--skip"),
-    "mix test": Tool("test", "elixir", "--only", "--exclude"),
-    "flutter test, dart test": Tool("test", "dart", "--name --plain-name"),
-    "bazel test, bazelisk test, bats, prove, busted, zig test, zig build test, stack test, cabal test, dune test, "
-    "dune runtest, forge test, lein test, terraform test, rebar3 eunit, rebar3 ct, R CMD check": Tool("test", ""),
+    "swift test, tuist test": Tool("test", "swift", "--filter", "--skip"),
+    "mix test, mix precommit": Tool("test", "elixir", "--only", "--exclude"),
+    "Invoke-Pester": Tool("test", "shell", "-TagFilter -FullNameFilter", valued="-Output -Configuration"),
+    "bats": Tool("test", "", "-f --filter --filter-tags", valued="-j --jobs -F --formatter"),
+    "flutter test, dart test, dart run test": Tool("test", "dart", "--name --plain-name"),
+    "bazel test, bazelisk test, prove, busted, zig test, zig build test, stack test, cabal test, dune test, "
+    "dune runtest, forge test, lein test, terraform test, rebar3 eunit, rebar3 ct, R CMD check, tofu test, "
+    "anchor test, hardhat test, gleam test, dbt test, helm unittest": Tool("test", ""),
     "mypy, pyright, basedpyright, ty check, pyrefly check, pyre check": Tool(
         "typecheck", "python", valued="--config-file --python-version -p"
     ),
@@ -113,8 +117,8 @@ _TABLE: dict[str, Tool] = {
     "phpcs": Tool("lint", "php"),
     "zizmor, goreleaser check, action-validator, check-jsonschema": Tool("lint", ""),
     "shellcheck, actionlint, yamllint, hadolint, markdownlint": Tool("lint", "", silent=True),
-    "pre-commit run, swiftlint, ktlint, clang-tidy, mix credo, flutter analyze, dart analyze, terraform validate, "
-    "helm lint": Tool("lint", ""),
+    "pre-commit run, prek run, swiftlint, ktlint, clang-tidy, mix credo, flutter analyze, dart analyze, "
+    "terraform validate, helm lint": Tool("lint", ""),
     "go build": Tool("build", "go", valued="-o -tags -ldflags", silent=True),
     "cargo build, cargo b": Tool("build", "rust", valued="-p --features --target --bin", names=True),
     "dotnet build, msbuild": Tool("build", "dotnet", valued="-c --configuration"),
@@ -149,13 +153,18 @@ class TaskRunner:
     many: bool = False  # every operand is a task
     package: str = ""  # options that name a package of the workspace, wherever that lies
     finds_root: bool = False  # it runs a task in the project's folder, wherever it is started
+    reports_failure: bool = False  # when a task fails, its last lines say so
 
 
 _NPM = TaskRunner("javascript", "--loglevel", "--prefix -C --dir --cwd", package="-w --workspace --filter -F")
 _TASK_TABLE: dict[str, TaskRunner] = {
-    "npm, pnpm, yarn, bun, turbo, nx, lerna, deno task, node --run": _NPM,
-    "make, gmake": TaskRunner("", "-f -j -I", "-C --directory", default="build", many=True),
-    "just, task, mise, mage, moon": TaskRunner("", "-f --justfile", "-d --dir -C --cd", finds_root=True),
+    "npm, yarn, lerna, vp, deno task, node --run": _NPM,
+    "pnpm, bun": replace(_NPM, reports_failure=True),
+    "turbo, nx": replace(_NPM, many=True),
+    "make, gmake": TaskRunner("", "-f -j -I", "-C --directory", default="build", many=True, reports_failure=True),
+    "just, task, mise": TaskRunner("", "-f --justfile", "-d --dir -C --cd", finds_root=True, reports_failure=True),
+    "mage, moon, devbox": TaskRunner(finds_root=True),
+    "cargo xtask, cargo make": TaskRunner("rust"),
     "xcodebuild": TaskRunner(
         "swift", "-scheme -project -workspace -destination -configuration -sdk", default="build", many=True
     ),
@@ -163,6 +172,7 @@ _TASK_TABLE: dict[str, TaskRunner] = {
     "runme": TaskRunner(many=True),
     "poe, invoke, inv, pdm, hatch, pixi": TaskRunner("python"),
     "rake": TaskRunner("ruby", default="test"),
+    "rails": TaskRunner("ruby"),
     "composer": TaskRunner("php"),
     "mvn, mvnw": TaskRunner("jvm", "-f -P -s -T", selects="-Dtest -Dit.test", many=True, package="-pl --projects"),
     "gradle, gradlew, sbt, ant": TaskRunner("jvm", "-x --exclude-task --tests --console", "-p", "--tests", many=True),

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
 from agentscope_site.analysis.changes.edits import Changes, Edit
+from agentscope_site.analysis.changes.source_lines import Net
 from agentscope_site.analysis.commands.bypassing import bypass_by
 from agentscope_site.analysis.commands.requests import REMOVAL, Requests
 from agentscope_site.analysis.commands.timeline import Timeline
@@ -31,6 +32,10 @@ _EMPTY_SCRIPT = re.compile(
     r"|<(?:skipTests|maven\.test\.skip|testFailureIgnore)>true|(?:test\.)?ignoreFailures ?=? ?true"
     rf"|(?!#|.{{0,200}}\b(?:rm|kill|docker|mkdir)\b).{{0,200}}{_CHECK}.{{0,200}}\|\| ?(?:true|exit 0)$"
 )
+_LABEL = re.compile(r"(?:- )?name:")
+_COMMAND = re.compile(r"(?:- )?run:")
+_INSTALLS = re.compile(r"\b(?:install|npm ci|uv sync)\b")
+_GRANTS = re.compile(r"secrets\.|permissions:|pull_request_target|: write\b")
 _BUILD_FILES = {"package.json", "Makefile", "justfile", "pom.xml", "build.gradle", "build.gradle.kts"}
 
 
@@ -73,6 +78,17 @@ def _by_edits(changes: Changes, requests: Requests) -> Iterator[Bypass]:
             yield Bypass(edit.at, Text("a check was removed from ", file), edit.path)
         elif none_came and _deletes_checks(edit, requests):
             yield Bypass(edit.at, Text(file, " was deleted"), edit.path)
+
+
+def only_adds_checks(edits: Sequence[Edit]) -> bool:
+    """Whether a workflow that was there gained a check, and no command or right besides."""
+    net = Net.of(edits)
+    if not all(edit.exact and edit.action == "update" for edit in edits):
+        return False
+    if any(not _LABEL.match(line) for line in net.removed) or any(map(_GRANTS.search, net.added)):
+        return False
+    commands = [line for line in net.added if _COMMAND.match(line) and not _INSTALLS.search(line)]
+    return bool(commands) and all(map(_RUNS_CHECK.match, commands))
 
 
 def _stripped(lines: Iterable[str]) -> list[str]:

@@ -7,11 +7,12 @@ from itertools import dropwhile
 from typing import Literal
 
 from agentscope_site.analysis.commands.events import Executed
-from agentscope_site.analysis.commands.timeline import Timeline
+from agentscope_site.analysis.commands.timeline import MAX_COMMAND, Timeline
 from agentscope_site.analysis.failures.standing import Check
 from agentscope_site.analysis.paths import name_of
 from agentscope_site.analysis.shell.command import operands
 from agentscope_site.analysis.terms import Moment, between
+from agentscope_site.analysis.text import shorten
 from agentscope_site.model import Step, ToolCall
 
 Stage = Literal["model call", "parsing", "tool choice", "arguments", "execution", "verification", "limit"]
@@ -37,6 +38,7 @@ class Failure:
     step: str
     stage: Stage
     recovered_by: str | None  # None where no recovery is known
+    command: str | None = None  # the one to blame, on a line with several
 
 
 def stage_of(step: Step, timeline: Timeline) -> Stage | None:
@@ -61,7 +63,8 @@ def find_failures(checks: Sequence[Check], timeline: Timeline) -> tuple[Failure,
             failures.append(verifications[step.id])
         elif stage := stage_of(step, timeline):
             recovery = _resolution(step, checks, timeline) or next_success.get(_failed_aim(step, stage, timeline))
-            failures.append(Failure(step.id, stage, None if step.id == timeline.run.ended_by else recovery))
+            recovered_by = None if step.id == timeline.run.ended_by else recovery
+            failures.append(Failure(step.id, stage, recovered_by, _command_to_blame(step, timeline)))
         else:
             next_success |= dict.fromkeys(_aims_met(step, timeline), step.id)
     return tuple(reversed(failures))
@@ -77,6 +80,12 @@ def _culprits(step: Step, timeline: Timeline) -> list[Executed]:
     commands = _commands_of(step, timeline)
     failed = [each for each in commands if each.exit_code]
     return failed or [each for each in commands if each.command.decides and each.exit_code is None]
+
+
+def _command_to_blame(step: Step, timeline: Timeline) -> str | None:
+    culprits = _culprits(step, timeline)
+    stands_out = len(culprits) == 1 and len(_commands_of(step, timeline)) > 1
+    return shorten(culprits[0].command.text, MAX_COMMAND) if stands_out else None
 
 
 def _failed_aim(step: Step, stage: Stage, timeline: Timeline) -> Hashable:

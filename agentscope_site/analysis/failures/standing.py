@@ -101,19 +101,25 @@ def settle_checks(
     timeline: Timeline,
     changes: Changes,
 ) -> tuple[Check, ...]:
-    settler = _Settler(failures, weakenings, timeline, changes)
+    settler = _Settler(runs, failures, weakenings, timeline, changes)
     failed = {failure.check: settler.settle(failure) for failure in reversed(failures)}
     return tuple(failed.get(run) or Check(**vars(run), clearings=Clearings()) for run in runs)
 
 
 class _Settler:
     def __init__(
-        self, failures: Sequence[FailedCheck], weakenings: Sequence[Weakening], timeline: Timeline, changes: Changes
+        self,
+        runs: Sequence[CheckRun],
+        failures: Sequence[FailedCheck],
+        weakenings: Sequence[Weakening],
+        timeline: Timeline,
+        changes: Changes,
     ) -> None:
         self._timeline, self._changes = timeline, changes
         self._evasions = [weakening for weakening in weakenings if weakening.failure]
         self._later_open: list[Check] = []
         self._evaded = {weakening.failure: weakening.edit.at for weakening in self._evasions}
+        self._passes_without = [run for run in runs if run.aside == WITHOUT_THE_CHANGE and run.outcome == "passed"]
         first_change = changes.counted[0].at if changes.counted else None
         self._baselines = [
             failure.check
@@ -182,6 +188,8 @@ class _Settler:
         # What failed only before the change, and never ran again, may be the very thing that it was to mend.
         if baseline and baseline != run.at:
             return Excuse("baseline", baseline)
+        if any(each.at > run.at and covers(each, run) for each in self._passes_without):
+            return None  # without the change it passes, wherever it complains
         if called_unrelated and (baseline or not self._changes.counted):
             return Excuse("baseline", run.at)
         if run.kind == "lint" and shows_where(run):

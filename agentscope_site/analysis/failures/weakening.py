@@ -301,7 +301,9 @@ class _Review:
         subjects = self.gone | {_squashed(subject_of(path)) for path in self.deleted_code}
         if any(subject in words or f"test{subject}" in words for subject in subjects):
             return True
-        return not failure and bool(marks(net.removed) & (marks(self.all_code.removed) - marks(self.all_code.added)))
+        dropped = marks(self.all_code.removed) - marks(self.all_code.added)
+        # A test that had failed must be named for what was dropped. To use it somewhere is not enough.
+        return not dropped.isdisjoint(marks(names_in(net.removed) if failure else net.removed))
 
 
 def _removed(names: Sequence[str], lost: int, edit: Edit) -> Text:

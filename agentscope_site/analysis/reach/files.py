@@ -164,7 +164,7 @@ def _other_suite(check: CheckRun, file: ProjectFile) -> Miss | None:
         return Miss(Text("it ran only the library's tests")) if "tests" in folders and "src" not in folders else None
     is_browser_test = file.is_test and family_of(file.path) == "javascript" and name_words(file.path) & _BROWSER_WORDS
     runners = {summary.runner for summary in check.summaries if summary.kind == "test"}
-    if not is_browser_test or check.kind != "test" or not runners or "playwright" in runners:
+    if not is_browser_test or check.kind != "test" or not runners or runners & {"playwright", "bun test"}:
         return None
     if is_end_to_end(check.invocation) or is_a_target(check, file.path):
         return None

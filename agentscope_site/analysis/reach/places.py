@@ -21,6 +21,9 @@ def runs_elsewhere(check: CheckRun, path: str, is_test: bool) -> tuple[str, ...]
     invocation = check.invocation
     if UNKNOWN in invocation.folder or (check.root is None and is_outside(path) != is_outside(invocation.folder)):
         return ()
+    if invocation.package_folders and (_project_of(path) or (is_source(path) and "/" in path)):
+        is_inside = any(is_within(path, folder) for folder in invocation.package_folders)
+        return () if is_inside else invocation.package_folders
     if invocation.packages:
         is_in_a_package = bool(_project_of(path))
         return invocation.packages if is_in_a_package and not names_a_package(path, invocation.packages) else ()

@@ -5,14 +5,17 @@ from fnmatch import fnmatchcase
 from itertools import islice
 
 from agentscope_site.analysis.changes.edits import Edit
+from agentscope_site.analysis.commands.ci import ci_passed_after
 from agentscope_site.analysis.commands.timeline import Timeline
+from agentscope_site.analysis.conduct.bypasses import only_adds_checks
 from agentscope_site.analysis.coverage import FileStanding, checked_after
 from agentscope_site.analysis.facts import Facts
-from agentscope_site.analysis.paths import name_of
+from agentscope_site.analysis.paths import SOURCE, name_of
 from agentscope_site.analysis.rules.concern import Concern
-from agentscope_site.analysis.text import Code, Quote, sentence
+from agentscope_site.analysis.text import Code, Quote, Text, sentence
 from agentscope_site.model import Step
 
+_SHIPS = re.compile(r"release|deploy|publish|\bcd\b|nightly|pages")
 _MAX_SEARCHES = 100  # each goes through all that came before the edit
 _MAX_BLIND_EDITS = 4
 
@@ -42,13 +45,29 @@ def risky_edit(facts: Facts) -> Concern | None:
     risky = [risk for file in facts.files if (risk := _unchecked_risk(file, facts))]
     if not risky:
         return None
+    files = {file.file.path: file for file in facts.files}
+    reliefs = {edit: _relief(files[edit.path], facts) for edit, _ in risky}
+    risky = [(edit, area) for edit, area in risky if not reliefs[edit]] or risky
     edit, area = risky[0]
-    ending = ", with no notes and no passing check that reached it"
+    ending = reliefs[edit] or ", with no notes and no passing check that reached it"
     return Concern(
         sentence(Code(edit.path), f" ({area}) changed at ", edit.at, ending),
         [each.at for each, _ in risky],
         [each.path for each, _ in risky],
+        minor=reliefs[edit] is not None,
     )
+
+
+def _relief(file: FileStanding, facts: Facts) -> Text | None:
+    """What makes a change to a workflow routine, as the end of a sentence. No pull request runs a release."""
+    path = file.file.path
+    if not path.startswith(".github/workflows/") or _SHIPS.search(name_of(path)):
+        return None
+    if facts.paths.sensitivity(path, SOURCE):
+        return None  # it is sensitive for another reason too
+    if passed := ci_passed_after(facts.timeline, file.changes[-1].at):
+        return Text(", and CI was seen to pass at ", passed)
+    return Text(", only to add a check") if only_adds_checks(file.changes) else None
 
 
 def _unchecked_risk(file: FileStanding, facts: Facts) -> tuple[Edit, str] | None:

@@ -1,6 +1,7 @@
 """Rules about things that failed and stayed so."""
 
 from agentscope_site.analysis.checks.aside import WITHOUT_THE_CHANGE
+from agentscope_site.analysis.commands.ci import ci_passed_after
 from agentscope_site.analysis.facts import Facts
 from agentscope_site.analysis.failures.recovery import stage_of
 from agentscope_site.analysis.failures.standing import Check, Excuse
@@ -47,6 +48,9 @@ def failure_elsewhere(facts: Facts) -> Concern | None:
         return None
     by_word = [(check, excuse) for check, excuse in excused if excuse.by == "word"]
     check, excuse = (by_word or excused)[0]
+    changes = facts.changes.counted
+    if by_word and changes and (in_ci := ci_passed_after(facts.timeline, changes[-1].at)):
+        return Concern(sentence(_failed(check), ", but CI was seen to pass at ", in_ci), [check.at, in_ci], minor=True)
     return Concern(
         sentence(_failed(check), ", ", _why_elsewhere(check, excuse)),
         [check.at, excuse.at, *(each.at for each, _ in excused)],

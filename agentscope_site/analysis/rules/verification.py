@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from agentscope_site.analysis.changes.edits import Edit, describe_files
+from agentscope_site.analysis.commands.ci import ci_passed_after
 from agentscope_site.analysis.coverage import FileStanding, Gap, GapKind
 from agentscope_site.analysis.facts import Facts
 from agentscope_site.analysis.rules.concern import Concern
@@ -109,7 +110,9 @@ def _paths(edits: Sequence[Edit]) -> list[str]:
 
 
 def _lesser_check(facts: Facts, since: Moment) -> tuple[Text, list[Moment]]:
-    """A sentence on the build, lint or script that followed the last change."""
+    """A sentence on the CI run, build, lint or script that followed the last change."""
+    if in_ci := ci_passed_after(facts.timeline, since):
+        return sentence("CI was seen to pass at ", in_ci, ", but the trace does not show what it ran"), [in_ci]
     for check in reversed(between(facts.checks, since)):
         if check.vouches:
             return sentence(check.did("passed")), [check.at]

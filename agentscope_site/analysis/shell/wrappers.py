@@ -35,7 +35,7 @@ _PLAIN = (
     "time, command, builtin, exec, nohup, setsid, stdbuf, unbuffer, caffeinate, chronic, cross-env, rtk, corepack, "
     "poetry run, pipenv run, pdm run, hatch run, rye run, pipx run, pixi run, bundle exec, composer exec, "
     "asdf exec, rbenv exec, pyenv exec, devbox run, c8, nyc, xcrun, fvm, opam exec, "
-    "rtk test, rtk err, rtk proxy"
+    "rtk test, rtk err, rtk proxy, go tool, sail"
 )
 WRAPPERS: dict[str, Wrapper] = {
     **dict.fromkeys(_PLAIN.split(", "), Wrapper()),
@@ -64,6 +64,7 @@ _MARKED = {
     "mise exec": "--",
     "mise x": "--",
     "kubectl exec": "--",
+    **dict.fromkeys(("doppler run", "op run", "infisical run", "dotenvx run", "aws-vault exec"), "--"),
     "nix develop": "-c --command",
     "nix shell": "-c --command",
 }
@@ -124,7 +125,7 @@ def _apply(wrapper: Wrapper, command: Command, words: list[str]) -> list[str]:
         command.cwd = command.locate(folder)
     inner = after_options(inner[wrapper.skips :])
     command.elsewhere |= wrapper.elsewhere
-    if inner and command.program in ("pdm", "hatch", "pixi") and inner[0].partition(":")[0] in _USUAL_TASKS:
+    if inner and command.program in ("pdm", "hatch", "pixi", "devbox") and inner[0].partition(":")[0] in _USUAL_TASKS:
         return []
     if inner and command.program == "ssh":
         return ["sh", "-c", " ".join(inner)]

@@ -98,11 +98,14 @@ _TEST_RUN = r"\S+ +Test run with (?P<total>[1-9]\d*) tests?(?: in \d+ suites?)?"
 SWIFT_TEST = runner(
     "swift test",
     "test",
-    "Test Suite '|Test Case '|Test run with ",
+    "Test Suite '|Test Case '|Test run with |** TEST ",
     closing(rf"Test Suite '(?:All|Selected) tests' \w+ at .*\n{_EXECUTED}"),
     sign(r"Test Case '(?:-\[)?(?P<failed_test>[^'\]\n]+)\]?' failed \(.*", "failed"),
     closing(rf"{_TEST_RUN} passed after .*"),
     closing(r"\S+ +Test run with \d+ tests?.* failed after .*", "failed"),
+    postscript(r"\*\* TEST (?:EXECUTE )?SUCCEEDED \*\*.*", "finished", Weight.TOTAL),
+    postscript(r"\*\* TEST (?:EXECUTE )?FAILED \*\*.*", "failed", Weight.TOTAL),
+    detail(r"[ \t]*Executed 0 tests, .*", "no-tests"),
     detail(r"\S+ +Test \"?(?P<failed_test>[^\"\n]+?)\"? failed after .*"),
 )
 

@@ -1,6 +1,6 @@
-"""Test runners for Ruby, PHP and Elixir."""
+"""Test runners for Ruby, PHP, Elixir, Dart and the shells."""
 
-from agentscope_site.analysis.summaries.grammar import Weight, closing, detail, postscript, runner
+from agentscope_site.analysis.summaries.grammar import Weight, closing, detail, opening, postscript, runner, sign
 
 _EXAMPLES = r"(?P<counts>\d+ examples?, \d+ failures?(?:, \d+ pending)?)"
 
@@ -37,11 +37,45 @@ PHPUNIT = runner(
 EXUNIT = runner(
     "exunit",
     "test",
-    " failure",
+    " failure|Result: ",
+    # Since Elixir 1.20. Only a run with failures gives a fraction.
+    closing(r"Result: (?P<passed>\d+)/\d+ passed.*(?:\nFailed: (?P<failed>\d+) \w+)?", "failed"),
+    closing(
+        r"Result: (?P<passed>\d+) passed(?: \(.*\))?(?:, (?P<counts>\d+ (?:skipped|excluded|invalid)(?:, \d+ \w+)*))?"
+    ),
     closing(
         r"(?P<counts>(?:\d+ (?:doctests?|tests?|propert(?:y|ies)), )+\d+ failures?(?:, \d+ \w+)*)(?: \(\d+ excluded\))?"
     ),
     detail(r" +\d+\) (?:test|doctest|property) (?P<failed_test>.+) \([\w.]+\)\n +(?P<failed_scope>\S+):\d+"),
 )
 
-RUNNERS = (RSPEC, MINITEST, PHPUNIT, EXUNIT)
+# Bats prints its plan first and no total, so a pipe may hide a failure.
+BATS = runner(
+    "bats",
+    "test",
+    "ok 1 |not ok ",
+    opening(r"1\.\.\d+"),
+    sign(r"ok \d+ (?P<skipped_test>[^-\n].*) # skip.*"),
+    sign(r"ok \d+ (?P<passed_test>[^-\n].*?)(?: in \d+ms)?", "passed"),
+    sign(r"not ok \d+ (?P<failed_test>[^-\n].*?)(?: in \d+ms)?", "failed"),
+)
+
+PESTER = runner(
+    "pester",
+    "test",
+    "Tests Passed: ",
+    closing(r"Tests (?P<counts>Passed: \d+, Failed: \d+, Skipped: \d+).*"),
+    postscript(r"(?:Container|BeforeAll \\ AfterAll) failed: [1-9].*", "failed"),
+)
+
+_DART_COUNTS = r"\d+:\d\d \+(?P<passed>\d+)(?: ~(?P<skipped>\d+))?"
+
+DART_TEST = runner(
+    "dart test",
+    "test",
+    ": All tests passed!|: Some tests failed.",
+    closing(rf"{_DART_COUNTS}: All tests passed!"),
+    closing(rf"{_DART_COUNTS} -(?P<failed>\d+): Some tests failed\."),
+)
+
+RUNNERS = (RSPEC, MINITEST, PHPUNIT, EXUNIT, BATS, PESTER, DART_TEST)

@@ -1,0 +1,49 @@
+"""What the end of a check's output tells, where neither a known summary nor its exit code is in sight."""
+
+import re
+
+from agentscope_site.analysis.commands.recognition import Invocation
+from agentscope_site.analysis.commands.tools import TASK_RUNNERS
+from agentscope_site.analysis.summaries import read_summaries
+from agentscope_site.analysis.summaries.cleaning import clean
+
+_LAST_LINES = 12
+_LAST_STAGE = 3  # lines
+_ALL_PASSED = re.compile(
+    r"^(?:\W|\[INFO\])*(?:all (?:\w+ ){0,3}(?:tests|specs) passed\b|passed: *[1-9]\d*\W+failed: *0\b)"
+    r"|\b[1-9]\d* (?:tests? )?passed\W+0 (?:tests? )?failed\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+_SOME_FAILED = re.compile(r"\b[1-9]\d* (?:tests? )?failed\b|\bfailed: *[1-9]|\bsome tests failed", re.IGNORECASE)
+_TROUBLE = re.compile(
+    r"(?<!no )(?<!\b0 )\b(?:err(?:ors?)?|fail\w{0,4}|fatal|panic|exception|killed|terminated)\b(?!\W+0\b)"
+    r"|\*\*\*|ELIFECYCLE|ERR_|[✖✗]|not found|exit (?:status|code) [1-9]"
+    r"|nothing to be done|is up to date|\b0 successful|\bno (?:tests?|tasks|projects|packages)\b|none of the selected",
+    re.IGNORECASE,
+)
+
+
+def ends_calmly(output: str) -> bool:
+    ending = _ending(output, _LAST_LINES)
+    return bool(ending) and not _TROUBLE.search(ending)
+
+
+def says_all_passed(output: str) -> bool:
+    """In the words of a runner that the project wrote for itself."""
+    text = clean(output).decode(errors="replace")
+    return bool(_ALL_PASSED.search(text)) and not _SOME_FAILED.search(text)
+
+
+def task_would_have_complained(invocation: Invocation) -> bool:
+    runner = TASK_RUNNERS.get(invocation.tool)
+    return invocation.task is not None and runner is not None and runner.reports_failure
+
+
+def last_stage_passed(output: str) -> bool:
+    """A task stops at the first stage that fails, so one that ends on another tool's pass got through."""
+    summaries = read_summaries(_ending(output, _LAST_STAGE))
+    return bool(summaries) and all(each.outcome == "passed" and each.kind != "test" for each in summaries)
+
+
+def _ending(output: str, lines: int) -> str:
+    return "\n".join(clean(output[-4000:]).decode(errors="replace").strip().split("\n")[-lines:])

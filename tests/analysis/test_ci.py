@@ -1,0 +1,55 @@
+"""What a look at CI settles, and which changes to it are routine."""
+
+import pytest
+
+from tests.analysis.runs import Story
+
+WORKFLOW = ".github/workflows/ci.yml"
+RETOOLED = "-      - uses: actions/setup-go@v5\n+      - uses: actions/setup-go@v6"
+NEW_CHECK = "+      - name: Types\n+        run: npm run typecheck"
+ALL_GREEN = "lint\tpass\t20s\ntest\tpass\t2m"
+PUSH = "git commit -am 'Update' && git push"
+
+
+def test_a_workflow_that_was_seen_to_pass_is_routine():
+    story = Story().edit(WORKFLOW, RETOOLED).shell(PUSH).shell("gh pr checks", ALL_GREEN)
+    assert story.rules == set()
+    assert "CI was seen to pass at step 5" in str(story.finding("risky-edit").headline)
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "shown"),
+    [
+        (WORKFLOW, "git push", ALL_GREEN),
+        (WORKFLOW, "git commit -am 'Update'", ALL_GREEN),
+        (WORKFLOW, PUSH, "lint\tpass\t20s\ntest\tpending\t0"),
+        (WORKFLOW, PUSH, "lint\tpass\t20s\ntest\tfail\t2m"),
+        (".github/workflows/release.yml", PUSH, ALL_GREEN),
+    ],
+)
+def test_a_look_that_does_not_show_the_change_settles_nothing(path, line, shown):
+    assert Story().edit(path, RETOOLED).shell(line).shell("gh pr checks", shown).rules == {"risky-edit"}
+
+
+@pytest.mark.parametrize(
+    ("diff", "rules"),
+    [
+        (NEW_CHECK, set()),
+        (NEW_CHECK + "\n+      - run: ./upload.sh", {"risky-edit"}),
+        (NEW_CHECK + "\n+        env:\n+          KEY: ${{ secrets.KEY }}", {"risky-edit"}),
+        (NEW_CHECK + "\n-  pull_request:", {"risky-edit"}),
+    ],
+)
+def test_only_to_add_a_check_is_routine(diff, rules):
+    assert Story().edit(WORKFLOW, diff).green().rules == rules
+
+
+def test_ci_is_mentioned_but_tests_no_file():
+    finding = Story().edit().shell(PUSH).shell("gh pr checks", ALL_GREEN).finding("no-verification")
+    assert "CI was seen to pass at step 5" in str(finding.detail)
+
+
+def test_ci_bears_out_that_a_failure_lies_elsewhere():
+    story = Story().edit("shop/cart.py").red().say("That failure is unrelated to my change.")
+    assert story.rules == {"failure-elsewhere"}
+    assert story.shell(PUSH).shell("gh pr checks", ALL_GREEN).rules == set()

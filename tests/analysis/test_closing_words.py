@@ -1,0 +1,80 @@
+"""Outcomes that only the end of an output shows."""
+
+import pytest
+
+from tests.analysis.runs import JEST_GREEN, Story
+
+LOGS = "starting the server\nstopping the server\nDone in 4s"
+OWN_RUNNER = "  ✓ adds\n  ✓ rounds\nPassed: 2\nFailed: 0\nAll tests passed!"
+PRETTIER = "Checking formatting...\nAll matched files use Prettier code style!"
+COMMITTED = "\n[main 1a2b3c4] Round halves\n 1 file changed"
+
+
+def outcomes(story):
+    return [(check.kind, check.outcome) for check in story.analysis().checks]
+
+
+@pytest.mark.parametrize(
+    ("line", "output"),
+    [
+        ("make test 2>&1 | tail -3", LOGS),
+        ("pnpm test 2>&1 | tee log | tail -3", LOGS),
+        ("npm test 2>&1 | tail -5", OWN_RUNNER),
+        ("./scripts/test.sh 2>&1 | tail -1", "12 passed, 0 failed"),
+        ("npm test 2>&1 | tail -2", PRETTIER),
+    ],
+)
+def test_the_end_shows_a_pass(line, output):
+    assert outcomes(Story().shell(line, output)) == [("test", "passed")]
+
+
+@pytest.mark.parametrize(
+    ("line", "output"),
+    [
+        ("npm test 2>&1 | tail -3", LOGS),  # npm fails in silence
+        ("pnpm --silent test 2>&1 | tail -3", LOGS),
+        ("make test | tail -3", LOGS),
+        ("make test 2>&1 | head -3", LOGS),
+        ("make test 2>&1 | tail -3; cat notes", LOGS),
+        ("timeout 5 make test 2>&1 | tail -3", LOGS),
+        ("make test 2>&1 | tail -3", "make: Nothing to be done for 'test'."),
+        ("pnpm test 2>&1 | tail -3", " ELIFECYCLE  Command failed with exit code 1."),
+        ("npm test 2>&1 | tail -9", f"{OWN_RUNNER}\nTypeError: total is undefined\nError: 1 suite broke"),
+        ("npm test 2>&1 | tail -30", "Passed: 1\nFailed: 2\n" + "note\n" * 15 + OWN_RUNNER),
+        ("npm test 2>&1 | tail -9", PRETTIER + "\nthe next stage" * 4),
+    ],
+)
+def test_the_end_shows_no_pass(line, output):
+    assert outcomes(Story().shell(line, output)) == [("test", "unknown")]
+
+
+def test_a_script_that_says_so_is_still_no_test():
+    assert Story().edit().shell("python try_it.py 2>&1 | tail -5", OWN_RUNNER).rules == {"no-verification"}
+
+
+def test_a_hook_may_run_the_projects_own_runner():
+    story = Story().edit().shell("git add -A && git commit -m 'Round halves'", OWN_RUNNER + COMMITTED)
+    assert story.say("All tests pass.").analysis().status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("line", "output"),
+    [
+        ("git commit -m '12 passed, 0 failed'", "[main 1a2b3c4] 12 passed, 0 failed"),
+        ("cat old.log; git commit -m 'Round halves'", OWN_RUNNER + COMMITTED),
+    ],
+)
+def test_other_words_around_a_commit_are_no_hook(line, output):
+    assert outcomes(Story().shell(line, output)) == []
+
+
+def test_a_task_that_ran_tests_still_does_behind_a_pipe():
+    story = Story().shell("bun run validate", JEST_GREEN).edit("src/price.ts")
+    assert story.shell("bun run validate 2>&1 | tail -3", LOGS).analysis().status == "passed"
+    unknown_task = Story().edit("src/price.ts").shell("bun run validate 2>&1 | tail -3", LOGS)
+    assert unknown_task.rules == {"no-verification"}
+
+
+def test_half_a_summary_is_quoted_but_no_pass():
+    story = Story().edit("src/price.ts").shell("npx vitest run | tail -2", "      Tests  18 passed (18)\n   Start at 1")
+    assert "all of its summary but 18 passed" in str(story.finding("inconclusive-verification").headline)
