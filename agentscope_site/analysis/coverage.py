@@ -105,7 +105,7 @@ def judge_files(checks: Sequence[Check], timeline: Timeline, changes: Changes) -
 
 def _lost_in_stashes(timeline: Timeline, changes: Changes) -> dict[Edit, Gap]:
     """What passed was the edit, and the edit is gone. A plain stash leaves new files where they are."""
-    lost = {}
+    lost: dict[Edit, Gap] = {}
     for stash in find_stashes(timeline.commands):
         if stash.dropped and not (stash.applied or stash.names_files or stash.keeps_index):
             why = Text("its change went into the stash of ", stash.at, ", which was dropped at ", stash.dropped.at)

@@ -111,7 +111,7 @@ class Sources:
     def _unknown_programs(self) -> list[Source]:
         """No table holds every compiler and runner, and a hook or another server's tool may run any."""
         timeline = self._timeline
-        known = {each.at for each in (*self._checks, *timeline.scripts)}
+        known = {check.at for check in self._checks} | {script.at for script in timeline.scripts}
         unknown = (each.at for each in timeline.commands if each.at not in known and _may_be_a_check(each))
         tools = (step for step in timeline.steps if step.tool and _is_a_checking_tool(step.tool))
         return _in_order(
