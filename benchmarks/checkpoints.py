@@ -34,7 +34,7 @@ def recordings(repository):
     found = {}
     for path, blob in blobs.items():
         transcript = re.fullmatch(r"((\w\w)/(\w{10})/(?:\d+/)?)full\.jsonl", path)
-        if not transcript or f"{transcript[1]}metadata.json" not in blobs:
+        if not transcript or blobs.get(f"{transcript[1]}metadata.json") not in sizes:
             continue
         metadata = json.loads(git(repository, "cat-file", "blob", blobs[f"{transcript[1]}metadata.json"]))
         counts = metadata.get("initial_attribution") or {}

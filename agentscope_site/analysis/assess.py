@@ -6,7 +6,7 @@ from agentscope_site.analysis.report.files import changed_files, uncounted_edits
 from agentscope_site.analysis.report.risks import rate_steps
 from agentscope_site.analysis.report.scoring import score
 from agentscope_site.analysis.report.verdict import caveats_of, verdict_of
-from agentscope_site.analysis.result import Analysis
+from agentscope_site.analysis.result import Analysis, GitCommand
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.model import Run
 
@@ -29,6 +29,9 @@ def assess(run: Run, settings: TrustSettings) -> Analysis:
         edits=facts.changes.edits,
         uncounted=uncounted_edits(facts),
         commits=facts.timeline.commits,
+        git=tuple(
+            GitCommand(each.at, *each.git) for each in facts.timeline.commands if each.git[0] and not each.exit_code
+        ),
         risks=rate_steps(facts),
         commands=sum(step.tool is not None and step.tool.kind == "shell" for step in facts.timeline.steps),
         caveats=caveats_of(facts, settings),

@@ -1,7 +1,7 @@
 """What analysis says of a run. Every other part takes its types from here.
 
 The trace's content is quoted only by `Quote` parts, `Claim.text`, `Edit.diff`, `Failure.command`, and `Mend.before`
-and `.after`.
+and `.after`, and by `git`.
 `Analysis.without_quotes` takes those out, and `content: summary` publishes the rest.
 """
 
@@ -38,6 +38,7 @@ __all__ = [
     "Edit",
     "Failure",
     "Finding",
+    "GitCommand",
     "Mend",
     "Moment",
     "Outcome",
@@ -114,6 +115,13 @@ class Uncounted:
 
 
 @dataclass(frozen=True)
+class GitCommand:
+    at: Moment
+    action: str
+    words: Sequence[str]  # those after the action
+
+
+@dataclass(frozen=True)
 class StepRisk:
     level: Risk
     reason: str
@@ -134,6 +142,7 @@ class Analysis:
     edits: Sequence[Edit]  # every successful one, in order
     uncounted: Sequence[Uncounted]
     commits: Sequence[Commit]
+    git: Sequence[GitCommand]  # those that are not seen to have failed
     risks: Mapping[str, StepRisk]  # for every tool call
     commands: int
     caveats: Sequence[Text]  # what could not be seen, and the team's settings that shaped the score
@@ -189,4 +198,5 @@ class Analysis:
             ),
             failures=tuple(replace(failure, command=None) for failure in self.failures),
             edits=tuple(replace(edit, diff=None) for edit in self.edits),
+            git=(),
         )

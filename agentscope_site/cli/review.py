@@ -57,7 +57,8 @@ def command(
         click.echo("Changes that are not committed were left out.", err=True)
     if html:
         _write_page(html, render_review_export(review, environment(), settings.content))
-    if review.status in _FAILING[fail_on]:
+    # A gate must not open because the trace that would have shut it was cut short.
+    if review.status in _FAILING[fail_on] or (fail_on and traces and runs.problems):
         raise SystemExit(1)
 
 

@@ -1,5 +1,6 @@
 """One file's patch, ready to be compared with edits."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -7,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from agentscope_site.review.diff import FileDiff, rows_of
-from agentscope_site.review.layout import Passage, bare, says_something
+from agentscope_site.review.layout import Passage, bare, says_something, unwrapped
 from agentscope_site.review.work import RunEdit
 
 
@@ -34,7 +35,9 @@ class Comparison:
         }
         self.wanted = Counter(self.changes.values())
         self.added = {change.line for change in self.wanted if change.sign == "+"}
-        self.removed = {change.line for change in self.wanted if change.sign == "-"}
+        self.context = {change.line for change in self._bare if change.sign == " "}
+        self.size = sum(len(change.line) for change in self.changes.values())
+        self._included: dict[Change, bool] = {}
         self._effects: dict[RunEdit, list[Change]] = {}
 
     def effect_of(self, edit: RunEdit) -> list[Change]:
@@ -46,6 +49,41 @@ class Comparison:
     def was_renamed_by(self, edit: RunEdit) -> bool:
         return bool(self.file.moved_from and edit.edit.moved_from)
 
+    def may_result_from(self, edit: RunEdit) -> bool:
+        """Of an edit that replaces or deletes the whole file."""
+        if edit.edit.action == "delete":
+            return self.file.change == "delete"
+        if self.file.change == "add":
+            return True
+        now = self.added | {line for line in self.context if says_something(line)}
+        written = {change.line for change in self.effect_of(edit)}
+        has_new_lines = not self.added or not written.isdisjoint(self.added)
+        return has_new_lines and 2 * len(now & written) >= len(now) > 0
+
+    def moves(self, change: Change) -> bool:
+        return change in self.wanted and change.opposite in self.wanted
+
+    def includes(self, change: Change) -> bool:
+        """Whether the patch adds or removes that text, be it wrapped in another way or as part of a line."""
+        if change not in self._included:
+            self._included[change] = f" {unwrapped(change.line)}" in self._changed_text[change.sign]
+        return self._included[change]
+
+    def shows(self, line: str) -> bool:
+        """Whether the file has that text now, as far as the patch tells."""
+        return f" {unwrapped(line)}" in self._text_after
+
+    def block_of(self, row: int) -> range:
+        """The added and removed rows around one of them."""
+        return self.blocks[bisect_right(self.blocks, row, key=lambda block: block.start) - 1]
+
+    @cached_property
+    def blocks(self) -> list[range]:
+        """Each series of added and removed rows."""
+        groups = groupby(range(len(self.rows)), key=lambda row: self.rows[row].sign in "+-\\")
+        series = (list(rows) for is_changed, rows in groups if is_changed)
+        return [range(rows[0], rows[-1] + 1) for rows in series]
+
     @cached_property
     def relaid(self) -> set[Change]:
         """Lines that the patch only wraps in another way."""
@@ -54,11 +92,6 @@ class Comparison:
             found |= {Change("-", line) for line in _rewrapped(old, new)}
             found |= {Change("+", line) for line in _rewrapped(new, old)}
         return found
-
-    @cached_property
-    def text_after(self) -> str:
-        """All that the patch shows of the file as it is now."""
-        return " " + "".join(passage.text for passage in self._after)
 
     @cached_property
     def keeps_order(self) -> bool:
@@ -83,6 +116,16 @@ class Comparison:
     def _in_script(self, sign: str, edit: RunEdit) -> list[str]:
         changes = self.changes.values() if edit.script else ()
         return [change.line for change in changes if change.sign == sign and f" {change.line} " in edit.script]
+
+    @cached_property
+    def _text_after(self) -> str:
+        return " " + "".join(passage.text for passage in self._after)
+
+    @cached_property
+    def _changed_text(self) -> dict[str, str]:
+        return {
+            sign: " " + "".join(unwrapped(row.line) for row in self._bare if row.sign == sign) for sign in ("+", "-")
+        }
 
     @cached_property
     def _before(self) -> list[Passage]:

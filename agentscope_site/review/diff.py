@@ -37,8 +37,14 @@ class Diff:
     branch: str | None = None
     base_branch: str | None = None
     committed_at: datetime | None = None  # of the head commit
+    began_at: datetime | None = None  # the earliest author date of its commits
     pull: Pull | None = None
     unlisted: int = 0  # changed files that the code host did not name
+
+    @property
+    def own_branch(self) -> str | None:
+        """Its branch, unless that is one on which everybody works."""
+        return None if self.branch in USUAL_DEFAULTS else self.branch
 
     def without(self, folders: Iterable[str]) -> "Diff":
         """Traces that are kept in the repository are no part of its code."""

@@ -6,10 +6,11 @@ from typing import get_args
 
 from agentscope_site.analysis.result import Finding, Severity
 from agentscope_site.review.diff import Diff
-from agentscope_site.review.linking import LinkedFile, is_late
+from agentscope_site.review.linking import LinkedFile
 from agentscope_site.review.placing import Placement
 from agentscope_site.review.result import ReviewedFile, ReviewFinding
 from agentscope_site.review.work import Work
+from agentscope_site.review.writers import is_late
 
 # What keeps a CI job that left no code from passing unnoticed.
 _JOB_RULES = ("unfinished", "unread-activity")

@@ -7,7 +7,9 @@ from functools import cached_property
 from itertools import accumulate
 
 _TOKEN = re.compile(r"\w+|[^\w\s,;\\\ufeff]")
-_QUOTED_KEY = re.compile(r'" (\w+) " :')
+# A string of one sign that is otherwise left out, as in `split(",")`.
+_SEPARATOR = re.compile(r'(?<![^\s(=])"([ ,;])"(?! ?\})')
+_QUOTED_KEY = re.compile(r'(^|[{,])\s?"(\w+)":')
 _LONE_PARAMETER = re.compile(r"\( (\w+) \) = >")
 # What a formatter adds or drops when it breaks a line: brackets, a union's leading bar, and JSX's explicit space.
 _WRAPPING = re.compile(r'[()|] ?|\{ " " \} ?')
@@ -17,8 +19,9 @@ _MAX_PLACES_TRIED = 20
 
 def bare(line: str) -> str:
     """The line's tokens, parted by single spaces."""
-    tokens = " ".join(_TOKEN.findall(line.replace("'", '"')))
-    return _LONE_PARAMETER.sub(r"\1 = >", _QUOTED_KEY.sub(r"\1 :", tokens))
+    line = _SEPARATOR.sub(lambda found: f'"_{ord(found[1])}"', line.strip().replace("'", '"'))
+    tokens = " ".join(_TOKEN.findall(_QUOTED_KEY.sub(r"\1 \2:", line)))
+    return _LONE_PARAMETER.sub(r"\1 = >", tokens)
 
 
 def says_something(bare_line: str) -> bool:

@@ -1,63 +1,103 @@
-"""Replays edits to one file, to find the moment at which it was as the diff has it, and who wrote each line."""
+"""Replays edits to one file, to find those that the diff is made of, and who wrote each line."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from agentscope_site.review.comparison import Change, Comparison
-from agentscope_site.review.layout import says_something, unwrapped
+from agentscope_site.review.layout import is_distinctive, says_something
 from agentscope_site.review.work import RunEdit
+
+# A character of the diff that is explained outweighs this many that the edits changed and the diff does not.
+_WORTH_OF_A_MATCH = 4
+_MAX_STARTS = 20
 
 
 @dataclass(frozen=True)
 class Replay:
     authors: dict[int, RunEdit]  # by row of the patch
     edits: Sequence[RunEdit]  # from the first author to the edit that left the file as the diff has it
-    dropped: Sequence[str]  # lines that those edits wrote, and that the file lacks
+    surplus: int  # characters that they added or removed, and the diff does not
 
 
 def replay(file: Comparison, edits: Sequence[RunEdit]) -> Replay:
-    """`edits` are in order. A run may go on after the commit, so those are taken that come closest to the diff."""
-    state = _State(file)
-    fits = [state.apply(edit).fit() for edit in edits]
-    taken = edits[: max(range(len(edits)), key=lambda last: (fits[last], last), default=-1) + 1]
-    if len(taken) < len(edits):
-        state = _State(file)
-        for edit in taken:
-            state.apply(edit)
+    """`edits` are in order. Some may be in the base and some not committed, so the span that fits best is taken."""
+    taken = _best_span(file, edits)
+    state = _State(file, taken)
     authors = state.authors()
     writers = set(authors.values())
     first = next((n for n, edit in enumerate(taken) if edit in writers or file.was_renamed_by(edit)), len(taken))
-    return Replay(authors, taken[first:], state.dropped(set(taken[first:])))
+    return Replay(authors, taken[first:], state.surplus)
+
+
+def undone(file: Comparison, edits: Sequence[RunEdit]) -> list[Change]:
+    """What the edits changed, and the diff shows to have been changed back."""
+    # A file that was written whole repeats old lines, which a patch shows only near a change.
+    is_new = file.file.change == "add"
+    found = []
+    for change, writers in _State(file, edits).standing.items():
+        if not writers or change in file.wanted:
+            continue
+        if change.sign == "-":
+            if is_distinctive(change.line) and change.line in file.context:
+                found.append(change)
+        elif not file.shows(change.line) and (is_new or not all(edit.replaces_file for edit in writers)):
+            found.append(change)
+    return found
+
+
+def _best_span(file: Comparison, edits: Sequence[RunEdit]) -> Sequence[RunEdit]:
+    """Of equal spans the one that ends last, since a test must follow all that may have touched the file."""
+    best: tuple[int, int, int] | None = None
+    for start in _starts(file, edits):
+        state = _State(file)
+        for end in range(start, len(edits)):
+            state.apply(edits[end])
+            span = (state.fit, end, start)
+            best = max(best, span) if best else span
+        if best and best[0] == _WORTH_OF_A_MATCH * file.size:
+            break
+    return edits[best[2] : best[1] + 1] if best else ()
+
+
+def _starts(file: Comparison, edits: Sequence[RunEdit]) -> list[int]:
+    """The edits that may be the first since the base."""
+    if file.file.change == "add":
+        return [0]
+    starts = [n for n, edit in enumerate(edits) if file.was_renamed_by(edit) or _State(file, [edit]).explained]
+    return starts[:1] + starts[1:][-_MAX_STARTS:]
 
 
 class _State:
     """The changes that stand after some edits, each with the edits that made it."""
 
-    def __init__(self, file: Comparison) -> None:
+    def __init__(self, file: Comparison, edits: Sequence[RunEdit] = ()) -> None:
         self.file = file
         self.standing: dict[Change, list[RunEdit]] = defaultdict(list)
+        self.explained = self.surplus = 0  # in characters
+        for edit in edits:
+            self.apply(edit)
 
-    def apply(self, edit: RunEdit) -> "_State":
+    @property
+    def fit(self) -> int:
+        return _WORTH_OF_A_MATCH * self.explained - self.surplus
+
+    def apply(self, edit: RunEdit) -> None:
         changes = [*self._substituted(edit), *self.file.effect_of(edit)]
         if edit.replaces_file:
             changes = self._replace_file(edit, changes)
         for change in changes:
-            undoes = self.standing.get(change.opposite)
-            if undoes and (change.sign == "-" or change not in self.file.wanted):
-                undoes.pop()
+            is_arrival = change.sign == "+" and self.file.moves(change)
+            if self.standing.get(change.opposite) and not is_arrival:
+                self._take_back(change.opposite)
             else:
                 self.standing[change].append(edit)
+                self._tally(change, +1)
         if edit.is_opaque and not edit.edit.moved_from:
             # It may have put back anything.
             for change in self.standing.keys() - self.file.wanted.keys():
                 del self.standing[change]
-        return self
-
-    def fit(self) -> tuple[int, int]:
-        """More of the diff explained is better, and then less that is not in it."""
-        explained = sum(min(len(self.standing.get(change, ())), times) for change, times in self.file.wanted.items())
-        return explained, explained - sum(map(len, self.standing.values()))
+            self.surplus = 0
 
     def authors(self) -> dict[int, RunEdit]:
         """Of several edits that wrote the same line, a row gets its neighbour's, or else the latest."""
@@ -71,20 +111,23 @@ class _State:
                 authors[row] = previous = author
         return authors
 
-    def dropped(self, edits: set[RunEdit]) -> list[str]:
-        # A file that was written whole repeats old lines, which a patch shows only near a change.
-        is_whole = self.file.file.change == "add"
-        return [
-            change.line
-            for change, writers in self.standing.items()
-            if change.sign == "+"
-            and any(edit in edits and (is_whole or not edit.replaces_file) for edit in writers)
-            and f" {unwrapped(change.line)}" not in self.file.text_after
-        ]
+    def _take_back(self, change: Change) -> None:
+        self._tally(change, -1)
+        self.standing[change].pop()
+
+    def _tally(self, change: Change, direction: int) -> None:
+        """For the last edit that made `change`."""
+        edits = self.standing[change]
+        repeats_old_text = edits[-1].replaces_file and self.file.file.change != "add"
+        if len(edits) <= self.file.wanted[change]:
+            self.explained += direction * len(change.line)
+        elif not (repeats_old_text or self.file.includes(change)):
+            self.surplus += direction * len(change.line)
 
     def _replace_file(self, edit: RunEdit, written: list[Change]) -> list[Change]:
         self.standing.clear()
-        if edit.edit.action == "delete" and self.file.file.change != "delete":
+        self.explained = self.surplus = 0
+        if not self.file.may_result_from(edit):
             return []
         kept = set(edit.added)
         gone = [change for change in self.file.changes.values() if change.sign == "-" and change.line not in kept]

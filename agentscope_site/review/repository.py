@@ -44,7 +44,10 @@ class Repository:
         base = self._ask("merge-base", self._commit(base_name), head)
         if base is None:
             raise self._error(f"{base_name} and {head_name} have no commit in common.")
+        if base == head and revisions and ".." in revisions and self._commit(base_name) != head:
+            raise RepositoryError(f"{head_name} is part of {base_name}. Did you mean {head_name}..{base_name}?")
         branch, base_branch = self._branch(head_name), self._branch(base_name)
+        authored = self._git("log", "--no-show-signature", "--format=%aI", f"{base}..{head}").split()
         return Diff(
             base=base,
             head=head,
@@ -52,6 +55,7 @@ class Repository:
             branch=branch,
             base_branch=None if base_branch == branch else base_branch,
             committed_at=datetime.fromisoformat(self._git("log", "-1", "--no-show-signature", "--format=%cI", head)),
+            began_at=min(map(datetime.fromisoformat, authored), default=None),
         )
 
     def work_trees(self) -> list[Path]:
@@ -76,7 +80,9 @@ class Repository:
     def _default_branch(self) -> str:
         """The remote's copy comes first: the local one may be behind, or hold the very commits to review."""
         remotes = sorted(self._git("remote").split(), key=lambda remote: remote != "origin")
-        names = [f"{remote}/{name}" for remote in remotes for name in ("HEAD", *USUAL_DEFAULTS)]
+        # In a clone of one branch, the remote's HEAD may be that very branch.
+        own = ("HEAD",) if self._ask("config", "--get-regexp", r"^remote\..*\.fetch$", r"\*") else ()
+        names = [f"{remote}/{name}" for remote in remotes for name in (*own, *USUAL_DEFAULTS)]
         for name in (*names, *USUAL_DEFAULTS):
             if found := self._ask("rev-parse", "--verify", "--quiet", "--abbrev-ref", name):
                 return found

@@ -8,11 +8,13 @@ from agentscope_site.analysis.languages import is_source
 from agentscope_site.analysis.paths import Paths
 from agentscope_site.analysis.result import Check, Coverage, Moment
 from agentscope_site.analysis.text import count
+from agentscope_site.review.checkouts import had_the_edit
 from agentscope_site.review.diff import Diff
-from agentscope_site.review.linking import LinkedFile, is_late
+from agentscope_site.review.linking import LinkedFile
 from agentscope_site.review.placing import Placement
 from agentscope_site.review.result import CitedCheck, State
 from agentscope_site.review.work import RunEdit, Work
+from agentscope_site.review.writers import is_late
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Judge:
         if failure := next(self._failures(timeline), None):
             return Judgement("failing", f"`{failure.command}` failed, and nothing cleared that", failure)
         tested = self._latest_pass(timeline)
-        if file.unrecorded or file.dropped:
+        if file.unrecorded or file.undone:
             return Judgement("changed-since", _what_changed(file), tested.check if tested else None)
         return tested or Judgement("untested", self._why_untested(timeline))
 
@@ -59,11 +61,11 @@ class Judge:
         path_class = self._paths.classify(file.path)
         if file.skipped:
             # No gate may open on code that was not looked at.
-            is_code = file.skipped == "too large" and path_class.needs_test and is_source(file.path)
+            is_code = path_class.needs_test and is_source(file.path)
             return None if is_code else f"{file.skipped}, so it was skipped"
         if not path_class.needs_test:
             return path_class.reason
-        if linked.unrecorded or linked.dropped:
+        if linked.unrecorded or linked.undone:
             return None
         if linked.edits:
             return None if _code_changes(linked) else linked.edits[0].edit.uncounted
@@ -76,7 +78,7 @@ class Judge:
     def _why_unrecorded(self, linked: LinkedFile) -> str:
         file = linked.comparison.file
         if file.skipped:
-            return "too large to compare, so it was skipped"
+            return f"{file.skipped}, so it was skipped"
         if not linked.unrecorded:
             return "its lines were moved in no recorded run"
         if any(edit.is_opaque for each in self._witnesses for edit in each.edits.get(file.path, ())):
@@ -107,7 +109,10 @@ class Judge:
     def _checks_of(self, work: Work, timeline: "_Timeline") -> list[Check]:
         """Those that ran while the file was as the diff has it."""
         later = (check for check in work.analysis.checks if self._follows(work, check.at, timeline.last_change))
-        return [check for check in later if timeline.still_held(work, check.at)]
+        return [check for check in later if self._had_this_code(work, check.at, timeline.last_change, timeline)]
+
+    def _had_this_code(self, work: Work, at: Moment, edit: RunEdit, timeline: "_Timeline") -> bool:
+        return timeline.still_held(work, at) and had_the_edit(work, at, edit, self._diff)
 
     def _failures(self, timeline: "_Timeline") -> Iterator[CitedCheck]:
         writers = {edit.work for edit in timeline.edits}
@@ -115,15 +120,18 @@ class Judge:
             work, spelling = witness.work, witness.spelling(timeline.path, self._tops)
             for check in reversed([*timeline.mended_elsewhere(work, spelling), *work.analysis.failing_for(spelling)]):
                 saw_it = work in writers or self._follows(work, check.at, timeline.edits[0])
-                is_this_code = timeline.still_held(work, check.at) and not self._had_moved_on(work, check.at)
-                if saw_it and is_this_code and not self._was_cleared(work, check):
+                edit = next((edit for edit in timeline.edits if edit.work is work), timeline.edits[0])
+                is_this_code = self._had_this_code(work, check.at, edit, timeline)
+                is_in_time = not self._had_moved_on(work, check.at)
+                if saw_it and is_this_code and is_in_time and not self._was_cleared(work, check, edit):
                     yield _cite(work, check)
 
-    def _was_cleared(self, work: Work, failure: Check) -> bool:
+    def _was_cleared(self, work: Work, failure: Check, edit: RunEdit) -> bool:
         for other in (each.work for each in self._witnesses if each.work is not work):
             failed_at = work.clock(failure.at.number)
             later = [check for check in other.analysis.checks if failed_at < other.clock(check.at.number) < inf]
-            this_code = [check for check in later if not self._had_moved_on(other, check.at)]
+            in_time = (check for check in later if not self._had_moved_on(other, check.at))
+            this_code = [check for check in in_time if had_the_edit(other, check.at, edit, self._diff)]
             if replace(other.analysis, checks=this_code).clears(failure):
                 return True
         return False
@@ -194,7 +202,7 @@ def _what_changed(file: LinkedFile) -> str:
         return (
             f"{missing} of its {count(missing + len(file.authors), 'changed line')} {_is(missing)} in no recorded run"
         )
-    return f"{count(file.dropped, 'line')} that a run wrote {_is(file.dropped)} gone from it"
+    return f"a run's change to {count(file.undone, 'line')} is missing from it"
 
 
 def _is(number: int) -> str:

@@ -10,13 +10,11 @@ from agentscope_site.review.work import RunEdit
 
 def stretches_of(file: LinkedFile) -> Iterator[Stretch]:
     known: dict[int, RunEdit | None] = {**file.authors, **dict.fromkeys(file.unrecorded)}
-    rows = file.comparison.rows
-    for is_changed, numbers in groupby(range(len(rows)), key=lambda number: rows[number].sign in "+-"):
-        if is_changed:
-            yield from _split(list(numbers), known)
+    for block in file.comparison.blocks:
+        yield from _split(block, known)
 
 
-def _split(block: list[int], known: dict[int, RunEdit | None]) -> Iterator[Stretch]:
+def _split(block: range, known: dict[int, RunEdit | None]) -> Iterator[Stretch]:
     """Blank, bracket and moved lines go with the line above. A block of nothing else is in no stretch."""
     telling = [row for row in block if row in known]
     starts = [next(rows) for _, rows in groupby(telling, key=lambda row: _step(known[row]))]

@@ -17,6 +17,7 @@ from agentscope_site.review.layout import Passage, bare, says_something
 from agentscope_site.review.result import Citation, Prompt
 
 _PROMPT_LENGTH = 300
+_MOVES_THE_BASE = ("commit", "stash", "checkout", "switch", "reset", "restore", "rebase", "merge", "pull")
 _ESCAPED_SPACE = re.compile(r"\\[nt]")
 
 
@@ -34,6 +35,7 @@ class Work:
             for step in run.steps
             if step.kind == "prompt" and step.text
         ]
+        self._git_steps = [each.at.number for each in analysis.git if each.action in _MOVES_THE_BASE]
         self.edits = [RunEdit(self, edit, _command(steps[edit.at.number - 1])) for edit in _edits(run, analysis)]
 
     def cite(self, step: str) -> Citation:
@@ -52,6 +54,14 @@ class Work:
         """Only where that is certain: a time with no zone may be hours off."""
         time = self._times[number - 1]
         return bool(time and time.tzinfo and time > moment)
+
+    def is_before(self, number: int, moment: datetime) -> bool:
+        return self.clock(number) < moment.timestamp()
+
+    def last_chance_to_commit(self, number: int) -> int:
+        """The last step before this one at which the agent ran git, or the user had the turn."""
+        prompt = self.prompt_before(number)
+        return max([prompt[1].number if prompt else 0, *(step for step in self._git_steps if step < number)])
 
     @property
     def ended(self) -> float:
