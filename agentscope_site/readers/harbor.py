@@ -2,7 +2,6 @@
 
 from agentscope_site.model import Benchmark, Run
 from agentscope_site.readers.fields import Json, dig, mapping, number, text
-from agentscope_site.readers.formats.atif.reader import run_id, trajectory_of
 from agentscope_site.readers.trace import Trace
 
 _TRIAL_FOLDERS = ("agent", "verifier", "artifacts")
@@ -28,6 +27,9 @@ def add_trial_facts(trace: Trace, runs: list[Run]) -> None:
     for run in runs:
         run.benchmark = run.benchmark or _verdict(trace, root, trial)
     if len(runs) == 1 and runs[0].format in _FORMATS_WITHOUT_SESSION_ID:
+        # Imported here, since it brings in the other agents' readers.
+        from agentscope_site.readers.formats.atif.reader import run_id, trajectory_of
+
         converted = trajectory_of(trace.document(f"{root}agent/trajectory.json"))
         runs[0].aliases += [run_id(converted)] if converted else []
 

@@ -86,8 +86,9 @@ def _runs(trace: Trace) -> list[Run]:
     return runs
 
 
-def _built_in(readers: list[registry.Reader], trace: Trace) -> list[Run] | None:
-    reader = next((reader for reader in readers if trace.head and reader.recognise(trace)), None)
+def _built_in(modules: tuple[str, ...], trace: Trace) -> list[Run] | None:
+    readers = registry.built_in(modules) if trace.head else ()
+    reader = next((reader for reader in readers if reader.recognise(trace)), None)
     return [run for run in reader.read(trace) if run.steps or run.format == stored.REMOVED] if reader else None
 
 

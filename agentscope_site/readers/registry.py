@@ -1,32 +1,12 @@
 """Which readers there are, in the order in which they are asked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
-from typing import Protocol
+from typing import Protocol, cast
 
 from agentscope_site.model import Run
-from agentscope_site.readers import stored
-from agentscope_site.readers.formats import (
-    agentscope_java,
-    copilot_cli,
-    cursor,
-    dm_code_agent,
-    gemini,
-    mini_swe_agent,
-    otlp,
-    pi,
-    swe_agent,
-)
-from agentscope_site.readers.formats.agentscope import generic_jsonl, session_json, trace_file
-from agentscope_site.readers.formats.atif import reader as atif
-from agentscope_site.readers.formats.claude import session as claude_session
-from agentscope_site.readers.formats.claude import stream as claude_stream
-from agentscope_site.readers.formats.codex import exec_stream as codex_exec
-from agentscope_site.readers.formats.codex import rollout as codex_rollout
-from agentscope_site.readers.formats.opencode import reader as opencode
-from agentscope_site.readers.formats.openhands import reader as openhands
-from agentscope_site.readers.formats.vscode import reader as vscode_chat
 from agentscope_site.readers.trace import Trace
 
 ENTRY_POINT_GROUP = "agentscope_site.readers"
@@ -41,28 +21,34 @@ class Reader(Protocol):
 
 
 # Formats with a mark of their own.
-EXACT: list[Reader] = [
-    stored,
-    claude_session,
-    claude_stream,
-    codex_rollout,
-    codex_exec,
-    gemini,
-    opencode,
-    copilot_cli,
-    vscode_chat,
-    pi,
-    atif,
-    swe_agent,
-    mini_swe_agent,
-    openhands,
-    otlp,
-    agentscope_java,
-    dm_code_agent,
-    trace_file,
-]
+EXACT = (
+    "stored",
+    "formats.claude.session",
+    "formats.claude.stream",
+    "formats.codex.rollout",
+    "formats.codex.exec_stream",
+    "formats.gemini",
+    "formats.opencode.reader",
+    "formats.copilot_cli",
+    "formats.vscode.reader",
+    "formats.pi",
+    "formats.atif.reader",
+    "formats.swe_agent",
+    "formats.mini_swe_agent",
+    "formats.openhands.reader",
+    "formats.otlp",
+    "formats.agentscope_java",
+    "formats.dm_code_agent",
+    "formats.agentscope.trace_file",
+)
 # Formats that many files resemble. They are asked last, after other packages' readers.
-LOOSE: list[Reader] = [cursor, generic_jsonl, session_json]
+LOOSE = ("formats.cursor", "formats.agentscope.generic_jsonl", "formats.agentscope.session_json")
+
+
+def built_in(modules: Iterable[str]) -> Iterator[Reader]:
+    """Each is imported when its turn comes, so that a command on one trace starts quickly."""
+    for module in modules:
+        yield cast(Reader, import_module(f"agentscope_site.readers.{module}"))
 
 
 @cache

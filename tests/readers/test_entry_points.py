@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -8,6 +10,7 @@ from agentscope_site.readers import registry
 from agentscope_site.readers.reading import read_trace
 from tests.readers import samples
 from tests.readers.helpers import problem_of, run_of, save, tools
+from tests.sessions import Session
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "reader"
 
@@ -63,3 +66,14 @@ def test_a_broken_reader_is_a_problem_and_stops_no_other(install, tmp_path, modu
     ]
     assert [run.format for run in reading.runs] == ["acme"]
     assert run_of(save(tmp_path / "a.jsonl", samples.claude_session()))
+
+
+def test_reading_one_format_imports_no_later_reader(tmp_path):
+    trace = save(tmp_path / "session.jsonl", Session("Fix the tax").say("Done").rows)
+    program = (
+        "import pathlib, sys; from agentscope_site.readers.reading import read_trace; "
+        "assert read_trace(pathlib.Path(sys.argv[1])).runs; print(*sys.modules)"
+    )
+    modules = subprocess.check_output([sys.executable, "-c", program, trace], text=True).split()
+    formats = {name.split(".")[3] for name in modules if name.startswith("agentscope_site.readers.formats.")}
+    assert formats == {"claude"}
