@@ -20,9 +20,10 @@ _BOILERPLATE = re.compile(
     r"|(?:low|medium|high|critical) severity|plan|task|context|summary|description|goal|overview|instructions?"
     r"|(?:bug|issue|problem) (?:description|report|summary)|describe the bug"
     r"|hi|hello|hey|yes|no|ok|okay|thanks|continue|go on|go ahead|proceed|warmup"
-    r"|</?[\w-]+>|```\w*|\[image[^\]]*\]|\W*",
+    r"|</?[\w-]+>|```\w*|\W*",
     re.IGNORECASE,
 )
+_IMAGE = re.compile(r"\[image(?:[ :][^\[\]]{0,500})?\]", re.IGNORECASE)
 _BOLD = re.compile(r"\*\*(\w[^*]{0,200})\*\*")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
 _DECORATION = re.compile(r"(?:#{1,6}|[*>•-])\s+")
@@ -92,7 +93,8 @@ def _real_lines(words: str) -> Iterator[str]:
     if mark := _TASK_MARK.search(words):
         words = words[mark.end() :]
     for raw in words.split("\n", _LINES_TRIED)[:_LINES_TRIED]:
-        line = _LINK.sub(r"\1", _BOLD.sub(r"\1", " ".join(raw.split())))
+        plain = _LINK.sub(r"\1", _BOLD.sub(r"\1", " ".join(raw.split())))
+        line = " ".join(_IMAGE.sub("", plain).split())
         if decoration := _DECORATION.match(line):
             line = line[decoration.end() :]
         if not _BOILERPLATE.fullmatch(line.strip("*:.! ")):

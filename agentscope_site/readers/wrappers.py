@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agentscope_site.model import EventKind
 from agentscope_site.readers import markup
 
-_NOTIFICATIONS = ("agent-notification", "task-notification", "subagent_notification", "system_note")
+_NOTIFICATIONS = ("agent-notification", "task-notification", "subagent_notification", "system_note", "ci-monitor-event")
 _TEAMMATE_OPENING = re.compile(r'<teammate-message(?: teammate_id="([^"]{0,100})")?[^>]{0,2000}>')
 _AGENT_MAIL = re.compile(r"Message Type: ([A-Z_]+)\n(?:Task name: (.*)\n)?(?:Sender: (.*)\n)?(?:Payload:\s*)?")
 _PI_SKILL = re.compile(r'<skill name="([^"]{1,200})" location="')

@@ -81,6 +81,11 @@ def test_an_agent_notification_is_no_title(read):
     assert (run.title, said(run, "prompt"), said(run, "event")) == (TASK, [TASK], ["Agent ended"])
 
 
+def test_a_change_of_model_is_no_notice(read):
+    fallback = DONE | {"message": {"content": [{"type": "fallback", "to": {"model": "m2"}}]}}
+    assert read(chain([user(TASK), fallback])).notices == []
+
+
 def test_a_queued_task_and_an_apps_instructions_are_no_prompts(read):
     queue = {"type": "queue-operation", "content": '{"task_id":"b1","description":"Wait"}'}
     passing = [queue | {"operation": operation} for operation in ("enqueue", "remove")]

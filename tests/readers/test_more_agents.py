@@ -102,6 +102,12 @@ def test_opencode_prompts_are_only_what_was_typed(read):
     assert said(run, "event") == ["The conversation was compacted", "The user ran: ls\na.py"]
 
 
+def test_opencode_exports_whose_ids_were_redacted_stay_apart(read):
+    first, second = (read(more.opencode(id="REDACTED", time={"created": more.MS + n})) for n in (0, 1))
+    assert (first.format, second.format) == ("opencode", "opencode")
+    assert first.id != second.id
+
+
 def test_an_opencode_export_lacks_its_sub_agents(read):
     run = read(more.opencode_session(more.opencode_call("task", {"description": "Look"}, sessionId="ses_2")))
     assert tools(run)[0].transcript_missing

@@ -23,9 +23,12 @@ from tests.sessions import Session
         ("<system_instruction>\nRead the attached plan.\n</system_instruction>", "Second prompt"),
         ("Tool loaded.", "Second prompt"),
         ("Look at [tax.py](src/tax.py) first", "Look at tax.py first"),
+        ("[Image #1] [Image #2]", "Second prompt"),
+        ("[Image #3] fix this table", "fix this table"),
+        ("<ci-monitor-event>The check failed. Fix it.</ci-monitor-event>", "Second prompt"),
         ("x" * 5000, "x" * 5000),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_titles(read, prompt, title):
     assert read(Session(prompt).say("Hello there").prompt("Second prompt").rows).title == title

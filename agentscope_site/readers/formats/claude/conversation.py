@@ -20,6 +20,7 @@ BOOKKEEPING = frozenset(
     control_request control_response keep_alive frame-link relocated atis-latch""".split()  # noqa: SIM905
 )
 _CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
+_SILENT_BLOCKS = ("redacted_thinking", "fallback")  # a fallback says that another model answers
 _INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _LIMIT = re.compile(r"(?:hit|reached) your|limit reached|Prompt is too long|Credit balance|output token maximum")
 
@@ -136,7 +137,7 @@ class Conversation:
             self._call(row, block)
         elif kind.endswith("tool_result"):
             self._result(row, block)
-        elif kind != "redacted_thinking":
+        elif kind not in _SILENT_BLOCKS:
             self.trace.not_understood(kind, hides_activity="input" in block)
 
     def _user(self, row: Json, blocks: list[Json], uuid: str) -> None:

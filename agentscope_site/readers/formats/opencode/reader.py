@@ -13,6 +13,7 @@ from agentscope_site.readers.formats.opencode.sessions import Message, Session, 
 from agentscope_site.readers.trace import Trace
 from agentscope_site.sources.opencode import TABLE_KEY
 
+_LOST_ID = "REDACTED"  # Entire's redaction takes some ids for secrets
 _BOOKKEEPING = ("step-start", "step-finish", "snapshot", "patch", "file", "agent", "retry")
 _SILENT_ROLES = ("system", "skill", "agent-switched", "model-switched", "location-switched")
 _PLACEHOLDER_TITLE = re.compile(r"(?:New|Child) session - \d{4}-")
@@ -43,7 +44,8 @@ _STOPPED = re.compile(r"tool terminated command after exceeding timeout|User abo
 
 def recognise(trace: Trace) -> bool:
     first = trace.head[0]
-    return TABLE_KEY in first or ("messages" in first and text(dig(first, "info", "id")).startswith("ses_"))
+    session_id = text(dig(first, "info", "id"))
+    return TABLE_KEY in first or ("messages" in first and (session_id.startswith("ses_") or session_id == _LOST_ID))
 
 
 def read(trace: Trace) -> Iterator[Run]:
@@ -72,8 +74,10 @@ class _Reader:
         info = self._waiting[session_id].info
         self._add_session(session_id, self._builder)
         title = text(info.get("title"))
+        opening = [info.get("slug"), dig(info, "time", "created")] if session_id == _LOST_ID else []
         return self._builder.finish(
             session_id,
+            *opening,
             title=None if _PLACEHOLDER_TITLE.match(title) else title,
             cwd=text(info.get("directory") or dig(info, "location", "directory")),
             started_at=moment(dig(info, "time", "created")),
