@@ -2,8 +2,9 @@
 
 import base64
 import gzip
-import json
 from dataclasses import dataclass, field
+
+from pydantic_core import to_json
 
 
 @dataclass(frozen=True)
@@ -15,8 +16,8 @@ class Page:
 
 def packed(value: object) -> str:
     """`value` as `AgentScope.unpack` reads it: JSON, gzipped, in base64."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()
+    text = to_json(value, inf_nan_mode="null")
+    return base64.b64encode(gzip.compress(text, compresslevel=6, mtime=0)).decode()
 
 
 def data_script(value: object) -> bytes:

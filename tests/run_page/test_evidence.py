@@ -80,7 +80,7 @@ def test_a_pass_does_not_hide_a_failure_on_its_line():
     page = parsed(
         made_run(call(1, command="pytest | tail -5; git stash pop", output=output, exit_code=1, status="error"))
     )
-    assert page.select_one("#s-1.failed summary em.is-failed").text == "exit 1, but its test passed"
+    assert page.select_one("#s-1.failed summary em.is-failed").text == "git stash pop: exit 1, but the test passed"
 
 
 def test_a_check_under_a_stash_is_neither_green_nor_the_last_check():

@@ -5,10 +5,11 @@ Each shard has a Bloom filter in blocks, and a word's bits lie in one block. A f
 """
 
 import base64
-import json
 import re
 import zlib
 from collections.abc import Sequence
+
+from pydantic_core import from_json
 
 from agentscope_site.rendering.listing.words import JOINERS
 from agentscope_site.rendering.page import data_script
@@ -22,7 +23,7 @@ _WORD = re.compile(f"[^ {JOINERS}]+")
 
 def shard_filter(documents: Sequence[str]) -> bytes:
     bits = bytearray(BLOCKS * BLOCK_BYTES)
-    terms = set().union(*(json.loads(document)["terms"] for document in documents))
+    terms = set().union(*(from_json(document)["terms"] for document in documents))
     for word in set(_WORD.findall(" ".join(terms).lower())):
         digest = zlib.crc32(word.encode())
         start = digest % BLOCKS * BLOCK_BYTES

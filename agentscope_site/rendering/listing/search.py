@@ -1,10 +1,11 @@
 """The search index: a bounded document for each run, gathered into shards that `shard-search.js` reads."""
 
-import json
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
+
+from pydantic_core import from_json, to_json
 
 from agentscope_site.analysis.result import Analysis
 from agentscope_site.model import Run
@@ -36,7 +37,7 @@ def search_document(run: Run, analysis: Analysis) -> str:
         "commits": [(commit.hash, commit.at.number) for commit in analysis.commits],
         "terms": {term: steps[term] for term in sorted(kept)},
     }
-    return json.dumps(document, ensure_ascii=False, separators=(",", ":"))
+    return to_json(document).decode()
 
 
 def _within(steps: dict[str, str], limit: int) -> list[str]:
@@ -80,7 +81,7 @@ def build_shard(documents: Sequence[str]) -> bytes:
 
     As two texts they compress well, and cost the browser far less memory than objects would.
     """
-    runs = [json.loads(document) for document in documents]
+    runs = [from_json(document) for document in documents]
     places: dict[str, list[str]] = defaultdict(list)
     for number, run in enumerate(runs):
         sign = chr(_ZERO + number)

@@ -15,6 +15,7 @@ SUBJECT_LENGTH = 130
 WORDS_LENGTH = 260
 THOUGHT_LENGTH = 90
 RESULT_LENGTH = 40
+CULPRIT_LENGTH = 24
 
 _VERBS = {"shell": "Run", "read": "Read", "search": "Search", "web": "Web", "agent": "Sub-agent"}
 _EDIT_VERBS = {"add": "Create", "update": "Edit", "delete": "Delete", "write": "Write"}
@@ -128,6 +129,9 @@ def _add_marks(line: Line, marks: Marks) -> None:
     check = marks.telling_check(line.id)
     if line.id in marks.recoveries:
         line.tone, line.result = "failed", line.result or "failed"
+    failure = marks.failures.get(line.id)
+    if failure and failure.command:
+        line.result = f"{wording.clip(failure.command, CULPRIT_LENGTH)}: {line.result}"
     if check:
         _add_check(line, check)
     if line.kind == "shell" and not line.result and line.id in marks.changed:
@@ -143,7 +147,7 @@ def _add_marks(line: Line, marks: Marks) -> None:
 def _add_check(line: Line, check: Check) -> None:
     if line.tone == "failed" and check.outcome == "passed":
         # Another command on the line failed, and the pass must not hide that.
-        line.result = f"{line.result}, but its {check.kind} passed"
+        line.result += f", but the {check.kind} passed" if check.counts else ""
     else:
         line.tone = check.outcome if check.counts else line.tone or "unassessed"
         line.result = wording.clip(check.reason, RESULT_LENGTH)
