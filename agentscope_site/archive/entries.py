@@ -16,7 +16,7 @@ from agentscope_site.archive.cache import Cache, checksum, name_for
 from agentscope_site.archive.fingerprints import Inputs
 from agentscope_site.archive.loading import load, redacted
 from agentscope_site.archive.merging import Context, Copy
-from agentscope_site.model import Problem, Run, Step, ToolCall
+from agentscope_site.model import ModelUsage, Problem, Run, Step, ToolCall
 from agentscope_site.readers.reading import Reading
 from agentscope_site.redaction.redactor import Redactor
 from agentscope_site.rendering.content import as_shown
@@ -101,11 +101,12 @@ class Maker:
         return entry if set(job.groups) <= set(entry.head.groups) and entry.is_current(inputs) else None
 
     def warm_up(self) -> None:
-        """Compiles the secret rules and templates once, for forked workers to inherit."""
+        """Loads the secret rules, prices and templates once, for forked workers to inherit."""
         step = Step(
             id="s-1", kind="tool", tool=ToolCall(name="shell", kind="shell", command="pytest", output="1 failed")
         )
         run = Run(id="0" * 12, format="", title="", agent="", steps=[step])
+        run.tokens.by_model.append(ModelUsage(model="any"))
         self._render(Redactor(self.settings.redact).run(run), FOR_A_SITE)
 
     def make(self, job: Job) -> bytes:

@@ -31,8 +31,10 @@ from agentscope_site.plugin.options import OptionsError, parse_options
 from agentscope_site.plugin.reporting import Reporter, log
 from agentscope_site.plugin.serving import ArchiveApp
 from agentscope_site.plugin.shell import Material, with_missing_run_note
+from agentscope_site.redaction.forms import load_rules_ahead
 from agentscope_site.rendering.environment import compiled_templates
 from agentscope_site.settings import Settings
+from agentscope_site.sources.places import present
 
 # Our own commands put this key in `extra`, for a site that is nothing but the archive.
 STANDALONE = "agentscope_standalone"
@@ -79,6 +81,8 @@ class AgentScopePlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             self.imports = ImportFolders(self.settings.traces, project_root)
             traces = dict.fromkeys((*self.settings.traces, *self.imports.shown()))
             self.settings = self.settings.model_copy(update={"traces": tuple(traces)})
+        if present(self.settings.traces):
+            load_rules_ahead()
         docs.add_to_nav(config, self.settings.path)
 
     # Before other plugins, so that none of them sees a raw trace among the site's files.

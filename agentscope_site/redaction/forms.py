@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
+from threading import Thread
 
 import re2
 from kingfisher_sdk import Scanner
@@ -101,9 +102,24 @@ def _rule_set() -> "re2.Set":
 
 
 @cache
-def _scanner() -> Scanner:
+def _load_scanner() -> Scanner:
     # Scanning is offline. Kingfisher's Validator, which calls providers, is never used.
     return Scanner()
+
+
+_loading_ahead = Thread(target=_load_scanner, name="secret rules")
+
+
+@cache
+def load_rules_ahead() -> None:
+    """Loading takes a while and frees the interpreter meanwhile, so a caller with other work to do can start it."""
+    _loading_ahead.start()
+
+
+def _scanner() -> Scanner:
+    if _loading_ahead.is_alive():
+        _loading_ahead.join()
+    return _load_scanner()
 
 
 def secrets_by_form(texts: list[str]) -> list[list[Hit]]:
