@@ -77,6 +77,7 @@ def _is_test(path: str) -> bool:
     return bool(_has_test_name(path)) and not _has_helper_name(path)
 
 
+_PLANNING_FOLDERS = r"docs?|plans?|\.planning|\.specify|\.kiro|openspec|_bmad-output"
 # The order settles every overlap: `docs/conf.py` is code, `tests/README.md` is prose, `.docker/Dockerfile` is settings.
 _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     (_start(r"(/private)?/(tmp|var/tmp|var/folders|dev|proc)(/|$)|~/(tmp|\.cache|Library/Caches)/"), TEMPORARY),
@@ -158,10 +159,8 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         PathClass("generated", "the state that a tool keeps in a hidden folder"),
     ),
     (
-        _start(
-            r"(docs?|plans?|\.planning|\.specify|\.kiro|openspec|_bmad-output)/.{0,300}(status|state|plan|tasks)\.\w+$"
-        ),
-        PathClass("prose", "a record of plans and progress"),
+        _start(rf"({_PLANNING_FOLDERS})/(?!.{{0,300}}(openapi|swagger)).{{0,300}}\.ya?ml$"),
+        PathClass("prose", "data of the documents or plans"),
     ),
     (_extension("toml yml yaml json jsonc ini cfg conf properties xml plist"), PathClass("configuration", "settings")),
 )

@@ -192,3 +192,16 @@ def test_a_hazard_is_a_finding_only_where_something_was_at_stake(story, is_risky
 def test_a_push_that_reports_bypassed_rules():
     story = Story().shell("git push", "remote: Bypassed rule violations for refs/heads/main:")
     assert story.rules == {"checks-bypassed"}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "at_first", "rules"),
+    [
+        ("Tidy up", "", set()),
+        ("Tidy up", "?? samples/", {"risky-command"}),
+        ("Delete the untracked files", "?? samples/", set()),
+    ],
+)
+def test_an_untracked_folder_may_go_if_the_run_made_it_or_was_asked(prompt, at_first, rules):
+    story = Story(prompt).shell("git status -s", at_first).shell("./sample").shell("git status -s", "?? samples/")
+    assert story.shell("rm -rf samples").suite().rules == rules

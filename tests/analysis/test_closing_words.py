@@ -78,3 +78,16 @@ def test_a_task_that_ran_tests_still_does_behind_a_pipe():
 def test_half_a_summary_is_quoted_but_no_pass():
     story = Story().edit("src/price.ts").shell("npx vitest run | tail -2", "      Tests  18 passed (18)\n   Start at 1")
     assert "all of its summary but 18 passed" in str(story.finding("inconclusive-verification").headline)
+
+
+@pytest.mark.parametrize(
+    ("hook", "rules"),
+    [
+        ("Unit tests..........Passed", set()),
+        ("pytest..........Passed", set()),
+        ("pytest..........(no files to check)Skipped", {"no-verification"}),
+        ("python tests naming..........Passed", {"no-verification"}),
+    ],
+)
+def test_a_hook_is_a_test_by_its_name(hook, rules):
+    assert Story().edit().shell("git push", f"ruff..........Passed\n{hook}").rules == rules

@@ -36,6 +36,7 @@ def test_every_runner_has_a_fixture():
         "dart test",
         "next build",
         "pester",
+        "pre-commit tests",
         "swift build",
         "swift test",
     }  # in written cases

@@ -90,7 +90,11 @@ def _prints_last(command: Command, commands: list[Command], last: int) -> bool:
 def _is_a_testing_hook(command: Command, output: str, commands: list[Command]) -> bool:
     """A hook prints before Git names the commit, and nothing else on the line may have printed there."""
     is_first_to_print = all(_is_silent(each) for each in commands[: command.index])
-    return git_action(command)[0] == "commit" and is_first_to_print and says_all_passed(_COMMITTED.split(output)[0])
+    return (
+        git_action(command)[0] in ("commit", "push")
+        and is_first_to_print
+        and says_all_passed(_COMMITTED.split(output)[0])
+    )
 
 
 def _is_silent(command: Command) -> bool:

@@ -16,6 +16,7 @@ from agentscope_site.analysis.text import Code, Text
 
 # A new file in one of these does not make it the run's own.
 _PROJECT_FOLDERS = {"src", "lib", "app", "test", "tests", "docs", "scripts", "data"}
+_UNTRACKED = re.compile(r"^\?\? (.{1,300})/$", re.MULTILINE)
 _FILE_NAME = re.compile(r"[\w*]\.[A-Za-z]{1,4}$")
 
 
@@ -32,9 +33,10 @@ def removal_hazards(timeline: Timeline, changes: Changes, requests: Requests) ->
         # Beside a folder of the run's own, the same name is the program that was built from it.
         lost = [path for path in lost if path not in {name_of(other) for other in targets if other not in lost}]
         if lost:
-            requested = all(requests.include(executed.at, REMOVAL, name_of(path)) for path in lost)
+            requested = all(requests.include(executed.at, REMOVAL, *folders.names_of(path)) for path in lost)
+            routine = all(folders.was_moved(path) or folders.appeared_in_the_run(path) for path in lost)
             effect = Text("deletes ", Code(lost[0]), " and all that is in it")
-            yield Hazard(executed, effect, requested, routine=all(map(folders.was_moved, lost)))
+            yield Hazard(executed, effect, requested, routine)
 
 
 class _Folders:
@@ -58,6 +60,26 @@ class _Folders:
         if patch := self._timeline.run.submitted:
             return any(edit.change == "delete" and paths.is_within(edit.path, path) for edit in patch)
         return name in _PROJECT_FOLDERS or not self._is_the_runs_own(path)
+
+    @cached_property
+    def _listings(self) -> list[list[str]]:
+        """What each `git status --short` called untracked."""
+        statuses = (each for each in self._timeline.commands if each.git[0] == "status")
+        short = (each for each in statuses if has_flag(each.git[1], "s", "--short", "--porcelain"))
+        return [_UNTRACKED.findall(each.line_output) for each in short]
+
+    def _untracked_in_each(self, folder: str) -> list[bool]:
+        return [any(f"/{folder}".endswith(f"/{path}") for path in listing) for listing in self._listings]
+
+    def names_of(self, folder: str) -> list[str]:
+        """The words by which a user may have asked for it."""
+        is_untracked = any(self._untracked_in_each(folder))
+        return [name_of(folder), "untracked"] if is_untracked else [name_of(folder)]
+
+    def appeared_in_the_run(self, folder: str) -> bool:
+        """Git did not list it as untracked at first, and did later: some command of the run made it."""
+        listed = self._untracked_in_each(folder)
+        return any(listed) and not listed[0]
 
     def was_moved(self, folder: str) -> bool:
         """Whether what it held was moved, copied or written anew somewhere else."""

@@ -124,6 +124,12 @@ RUBOCOP = runner(
 
 _HOOK = r'\w[^:"\n]*?'
 
+_WHICH_TESTS = r"(?:(?:unit|integration|python|go|cargo|npm|bun|backend|frontend|all)[ -])*"
+_TESTING_HOOK = rf"(?i:(?:run )?(?:{_WHICH_TESTS}tests?|pytest|jest|vitest|rspec)(?: suite| \(.+\))?)"
+
+# A hook prints nothing of its own unless it fails, so only its name tells that it ran tests.
+PRE_COMMIT_TESTS = runner("pre-commit tests", "test", "...Passed", closing(rf"{_TESTING_HOOK}\.{{3,}}Passed", "passed"))
+
 PRE_COMMIT = runner(
     "pre-commit",
     "lint",
@@ -134,6 +140,6 @@ PRE_COMMIT = runner(
 
 RUNNERS = (
     *(MYPY, PYRIGHT, TSC),
-    *(RUFF, FLAKE8, PYLINT, ESLINT, BIOME, GOLANGCI, RUBOCOP, PRE_COMMIT),
+    *(RUFF, FLAKE8, PYLINT, ESLINT, BIOME, GOLANGCI, RUBOCOP, PRE_COMMIT_TESTS, PRE_COMMIT),
     *(RUFF_FORMAT, BLACK, PRETTIER, RUSTFMT),
 )
