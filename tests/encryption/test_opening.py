@@ -156,6 +156,20 @@ def test_a_copied_report_links_to_the_run_without_the_key(open_page, site):
     assert f"https://shop.invalid/{RUN}#s-" in report and KEY not in report
 
 
+@pytest.mark.parametrize("path", [f"runs/{LONG.id}/", "runs/pulls/7/"])
+def test_back_and_reload_keep_the_readers_place(open_page, address, path):
+    page = open_page(f"{address}{path}#key={KEY}", viewport={"width": 800, "height": 200})
+    expect(page.locator("h1:visible")).to_contain_text(CANARY)
+    page.wait_for_load_state("networkidle")
+    page.evaluate("scrollTo(0, 150)")
+    page.goto(f"{address}runs/")
+    shown(page)
+    for come_back in (page.go_back, page.reload):
+        come_back()
+        # A page's own script may move it by a line, as on a plain site.
+        page.wait_for_function("Math.abs(scrollY - 150) < 30")
+
+
 def test_it_works_in_a_site_with_instant_navigation(open_page, traces, tmp_path, monkeypatch):
     monkeypatch.setenv(VARIABLE, KEY)
     theme = {"name": "material", "font": False, "features": ["navigation.instant"]}
