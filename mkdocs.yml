@@ -42,6 +42,7 @@ nav:
           - capture.md
           - gate.md
           - access.md
+          - encryption.md
           - redaction.md
           - sending.md
           - workflows.md
