@@ -47,6 +47,7 @@ class PullFile(HostRecord):
 
 class Commit(HostRecord):
     sha: str
+    authored_at: datetime | None = Field(default=None, validation_alias=AliasPath("commit", "author", "date"))
     committed_at: datetime | None = Field(default=None, validation_alias=AliasPath("commit", "committer", "date"))
 
 

@@ -20,7 +20,8 @@ _CHANGES: dict[str, Literal["add", "delete"]] = {"added": "add", "copied": "add"
 def pull_diff(host: Host, pull: PullRequest, trace_folders: Sequence[str], notes: list[str]) -> Diff:
     """Committed traces are left out: they are no work of an agent."""
     listed = host.pull_files(pull.number)
-    head = next((commit for commit in host.pull_commits(pull.number) if commit.sha == pull.head.sha), None)
+    commits = list(host.pull_commits(pull.number))
+    head = next((commit for commit in commits if commit.sha == pull.head.sha), None)
     diff = Diff(
         base=pull.base.sha,
         head=pull.head.sha,
@@ -28,6 +29,7 @@ def pull_diff(host: Host, pull: PullRequest, trace_folders: Sequence[str], notes
         branch=pull.head.ref,
         base_branch=pull.base.ref,
         committed_at=head.committed_at if head else None,
+        began_at=min((commit.authored_at for commit in commits if commit.authored_at), default=None),
         pull=Pull(number=pull.number, title=pull.title, url=host.pull_url(pull.number)),
         unlisted=max(0, pull.changed_files - len(listed)),
     ).without(trace_folders)

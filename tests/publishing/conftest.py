@@ -28,6 +28,7 @@ def github(monkeypatch, tmp_path):
     (tmp_path / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "2026-03-01T12:00:00Z")  # the day of the invented sessions
     monkeypatch.chdir(tmp_path)
     yield fake
     fake.close()

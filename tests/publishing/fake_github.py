@@ -79,9 +79,13 @@ class FakeGitHub:
                 pull["head"]["sha"], pull["base"] = head, {"sha": base, "ref": "main"}
                 pull["files"] = list(self.files_between(base, head))
                 pull["changed_files"] = len(pull["files"])
-                log = git(self.remote, "log", "--reverse", "--format=%H %cI", f"{base}..{head}").splitlines()
-                pull["shas"] = [{"sha": sha, "commit": {"committer": {"date": at}}} for sha, at in map(str.split, log)]
+                pull["shas"] = list(self.commits_between(base, head))
         return pull
+
+    def commits_between(self, base, head):
+        for line in git(self.remote, "log", "--reverse", "--format=%H %aI %cI", f"{base}..{head}").splitlines():
+            sha, authored, committed = line.split()
+            yield {"sha": sha, "commit": {"author": {"date": authored}, "committer": {"date": committed}}}
 
     def files_between(self, base, head):
         for line in git(self.remote, "diff", "--name-status", "-M", f"{base}...{head}").splitlines():

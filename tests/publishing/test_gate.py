@@ -1,6 +1,7 @@
 """The review of a pull request, with real git and the fake API."""
 
 import re
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -13,10 +14,13 @@ from agentscope_site.publishing.comments import MARKER
 from agentscope_site.publishing.deploying import Stamp
 from agentscope_site.publishing.destination import Destination
 from agentscope_site.publishing.git import Remote
+from agentscope_site.publishing.host import Host
 from agentscope_site.publishing.layout import run_path
 from agentscope_site.publishing.packing import pack
+from agentscope_site.publishing.pull_diff import pull_diff
+from agentscope_site.review.repository import Repository
 from agentscope_site.settings import Settings
-from tests.publishing.fake_github import AGENT_WORKFLOW
+from tests.publishing.fake_github import AGENT_WORKFLOW, REPOSITORY
 from tests.publishing.helpers import (
     BRANCH,
     PASSED,
@@ -241,6 +245,12 @@ def test_the_setting_and_the_label(repo, pull, publish, review, options, label, 
     result = review()
     assert (result.state, result.description.startswith(said)) == (state, True)
     assert ("overrides this" in result.top) == said.startswith("Overridden")
+
+
+def test_the_gate_reviews_the_diff_that_a_clone_has(repo, pull):
+    push(repo, {"src/cart.py": "VALUE = compute()\n"})
+    host = Host(REPOSITORY, None)
+    assert replace(pull_diff(host, host.pull(7), [], []), pull=None) == Repository.find(repo).diff()
 
 
 def test_a_diff_that_github_does_not_give_is_taken_from_git(publish, review, github):
