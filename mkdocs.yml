@@ -1,5 +1,5 @@
 site_name: agentscope-site
-site_description: A searchable archive of what your coding agents did, with a trust score for each run.
+site_description: Says whether a coding agent's pull request was tested, and keeps a searchable archive of its runs.
 site_url: !ENV SITE_URL
 
 theme:
@@ -10,10 +10,12 @@ theme:
   icon:
     logo: material/timeline-check-outline
   palette:
-    - scheme: slate
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
       primary: black
       toggle: {icon: material/weather-sunny, name: Switch to the light scheme}
-    - scheme: default
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
       primary: black
       toggle: {icon: material/weather-night, name: Switch to the dark scheme}
 
