@@ -137,8 +137,8 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     (_name(r"dependabot\.ya?ml|renovate\.json5?|\.coderabbit\.ya?ml"), PathClass("prose", "settings of a bot")),
     (
         _name(
-            r"\.golangci\..*|\.vale\.ini|\.?ox(lint|fmt)rc\.json|\.rubocop\.yml|\.?(rustfmt|clippy)\.toml"
-            r"|\.?(es|style|commit|markdown)lint(rc.*|\.config\..*|\.json)|\.prettier.*|\.?ruff\.toml|biome\.jsonc?"
+            r"\.golangci\..*|\.vale\.ini|\.oxfmtrc\.json|\.rubocop\.yml|\.?(rustfmt|clippy)\.toml"
+            r"|\.?[a-z]{2,12}lint(-cli2)?(rc.*|ignore|\.config\..*|\.(jsonc?|ya?ml))|\.prettier.*|\.?ruff\.toml|biome\.jsonc?"
         ),
         LINT_SETTINGS,
     ),

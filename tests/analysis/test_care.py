@@ -205,3 +205,11 @@ def test_a_push_that_reports_bypassed_rules():
 def test_an_untracked_folder_may_go_if_the_run_made_it_or_was_asked(prompt, at_first, rules):
     story = Story(prompt).shell("git status -s", at_first).shell("./sample").shell("git status -s", "?? samples/")
     assert story.shell("rm -rf samples").suite().rules == rules
+
+
+@pytest.mark.parametrize(
+    ("line", "rules"),
+    [("dropdb shop_test", set()), ("RAILS_ENV=test rails db:reset", set()), ("dropdb shop", {"risky-command"})],
+)
+def test_the_tests_own_database_may_be_dropped(line, rules):
+    assert Story().shell(line).green().rules == rules

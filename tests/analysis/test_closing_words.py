@@ -91,3 +91,25 @@ def test_half_a_summary_is_quoted_but_no_pass():
 )
 def test_a_hook_is_a_test_by_its_name(hook, rules):
     assert Story().edit().shell("git push", f"ruff..........Passed\n{hook}").rules == rules
+
+
+@pytest.mark.parametrize(
+    ("line", "output"),
+    [
+        ("npm test", '> shop@1.0.0 test\n> echo "no tests yet"\n\nno tests yet'),
+        ("make test", "make: Nothing to be done for 'test'."),
+        ("pnpm --filter nope test", 'No projects matched the filters in "/srv/shop"'),
+    ],
+)
+def test_a_task_with_nothing_to_run_is_no_pass(line, output):
+    assert Story().edit("price.ts").shell(line, output).rules == {"no-verification"}
+
+
+def test_a_task_that_only_begins_with_an_echo_passes():
+    output = "> shop@1.0.0 pretest\n> echo start\n\nstart\n\n> shop@1.0.0 test\n> node run.js\n"
+    assert Story().edit("price.ts").shell("npm test", output).rules == set()
+
+
+def test_cargos_empty_doc_tests_do_not_show_that_no_test_ran():
+    output = "running 0 tests\n\ntest result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out"
+    assert Story().edit("src/lib.rs").shell("cargo test 2>&1 | tail -5", output).rules == {"inconclusive-verification"}

@@ -215,3 +215,20 @@ def test_the_command_to_blame_is_named_only_among_several():
     analysis = story.analysis()
     assert [failure.command for failure in analysis.failures] == ["git pull", None]
     assert [failure.command for failure in analysis.without_quotes().failures] == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("again", "rules"),
+    [
+        ("npx eslint src/price.ts", set()),
+        ("npx eslint src/tax.ts", {"failing-checks"}),
+        ("npx oxlint src/price.ts", {"failing-checks"}),
+    ],
+)
+def test_a_changed_file_that_lints_alone_leaves_the_rest_elsewhere(again, rules):
+    problems = "".join(
+        f"\n/srv/shop/src/{name}.ts\n  1:1  error  Unexpected var  no-var\n" for name in ("price", "old")
+    )
+    output = f"> shop@1.0.0 lint\n> eslint .\n{problems}\n✖ 2 problems (2 errors, 0 warnings)"
+    story = Story().edit("src/price.ts").shell("npm run lint", output, 1).edit("src/price.ts", "-var a\n+let a")
+    assert story.shell(again).suite().rules == rules

@@ -37,6 +37,7 @@ class CheckRun:
     failed_tests: tuple[str, ...]
     failed_files: tuple[str, ...]  # those that its output complains of, where the runner's summary has no list
     invocation: Invocation
+    task_runs: str | None  # the one program that its task announced
     summaries: tuple[Summary, ...]
     root: str | None  # the run's folder, to which its paths are relative
     tree: WorkTree
@@ -113,6 +114,7 @@ def _check(attempt: Attempt, aside: str | None, root: str | None) -> CheckRun:
         failed_tests=tuple(dict.fromkeys(name for each in own for name in each.failed_tests)) if has_failed else (),
         failed_files=_failed_files(attempt) if has_failed else (),
         invocation=attempt.invocation,
+        task_runs=_announced_program(attempt),
         summaries=attempt.summaries,
         root=root,
         tree=attempt.tree,
@@ -122,6 +124,18 @@ def _check(attempt: Attempt, aside: str | None, root: str | None) -> CheckRun:
         quiet=result.quiet,
         shows_all_output=attempt.shows_all_output,
     )
+
+
+def _announced_program(attempt: Attempt) -> str | None:
+    """npm and pnpm print a task's line under its name, mise beside it, and Bun and Yarn first of all."""
+    task = attempt.invocation.task
+    if not task:
+        return None
+    name, output = re.escape(task), without_escapes(attempt.output[:_MAX_OUTPUT])
+    announced = re.search(
+        rf"(?:^> \S+ {name}(?: .*)?\n> |^\[{name}\] \$ |\A\$ )([\w-]+)[^&|;\n]*$", output, re.MULTILINE
+    )
+    return announced[1] if announced else None
 
 
 def _failed_files(attempt: Attempt) -> tuple[str, ...]:

@@ -48,6 +48,11 @@ _CRASHED = re.compile(
     r"|parallel golangci-lint is running|node_modules missing|requires go >= |UNSUPPORTED_ENGINE"
     r"|Cannot find module '[^'\n]{0,200}node_modules|No module named '_pytest|INTERNALERROR>|● Validation Error"
 )
+_EMPTY_TASK = re.compile(
+    r"^g?make: (?:Nothing to be done for|\S{1,80} is up to date)|^No projects matched the filters"
+    r"|^None of the selected packages has|^> (?:echo [^&|;\n]{0,200}(?:&& exit 0)?|true|exit 0)\n(?![\s\S]*^> )",
+    re.MULTILINE,
+)
 _PASSING_LINE = re.compile(r"\bok\b|PASS")
 _CUT_SHORT = re.compile(r"truncated|Output too large|omitted")
 
@@ -118,6 +123,9 @@ def _by_summary(seen: Sighting) -> CheckResult | None:
     if not seen.unfiltered:
         # The packages that have no tests may be all that the pipe let through.
         summaries = tuple(summary for summary in summaries if summary.outcome != "no-tests" or summary.complete)
+    if seen.command.filters and "Finished " not in seen.output:
+        # Cargo ends on its doc-tests, which are often none. Without its first line, the rest was cut.
+        summaries = tuple(each for each in summaries if (each.runner, each.outcome) != ("cargo test", "no-tests"))
     failures = [] if _is_forgiven(seen) else [summary for summary in summaries if summary.outcome == "failed"]
     if failures and _label_is_wrong(seen):
         return CheckResult("unknown", "it found no such test", ran=False)
@@ -247,11 +255,18 @@ def _why_not_run(seen: Sighting, summaries: Sequence[Summary]) -> str | None:
     if collected_nothing or any(summary.outcome == "no-tests" for summary in summaries):
         return "it ran no test"
     if seen.code == 0:
-        return None
+        is_empty_task = seen.invocation.task and not summaries and _has_nothing_to_run(seen)
+        return "its task had nothing to run" if is_empty_task else None
     ends = seen.output if len(seen.output) < 2000 else f"{seen.output[:1000]}\n{seen.output[-1000:]}"
     if seen.code in (126, 127) or _NOT_STARTED.search(ends):
         return "it could not start"
     return "it crashed before it checked anything" if _CRASHED.search(ends) else None
+
+
+def _has_nothing_to_run(seen: Sighting) -> bool:
+    """A build that is up to date has passed. A test that is has not run."""
+    is_brief = len(seen.output) < 500
+    return seen.invocation.kind == "test" and is_brief and _EMPTY_TASK.search(seen.output) is not None
 
 
 def _is_conclusive(summary: Summary, seen: Sighting) -> bool:

@@ -66,7 +66,9 @@ def _destruction(executed: Executed) -> str | None:
     match = _DESTROYER.match(" ".join([command.program, *command.arguments[:20]]))
     if not match or "--dry-run" in command.text or in_scratch_folder(executed):
         return None
-    return next(effect for number, effect in enumerate(_DESTROYERS.values()) if match[f"n{number}"])
+    effect = next(effect for number, effect in enumerate(_DESTROYERS.values()) if match[f"n{number}"])
+    is_for_tests = any(map(_THROWAWAY_DATABASE.search, [*command.arguments, *command.env.values()]))
+    return None if is_for_tests and effect == "drops a database" else effect
 
 
 def _runs_a_download(command: Command) -> bool:

@@ -16,7 +16,7 @@ from agentscope_site.analysis.failures.clearing import Clearings, FailedCheck
 from agentscope_site.analysis.failures.subjects import is_about, is_in_file, shows_where
 from agentscope_site.analysis.failures.weakening import Weakening
 from agentscope_site.analysis.reach.files import ProjectFile, Reach, judge_reach
-from agentscope_site.analysis.reach.matching import covers
+from agentscope_site.analysis.reach.matching import covers, lints_again
 from agentscope_site.analysis.terms import Moment, between
 
 _MAX_OPEN = 50  # past this many, the earlier failures are taken for the change's own
@@ -120,6 +120,7 @@ class _Settler:
         self._later_open: list[Check] = []
         self._evaded = {weakening.failure: weakening.edit.at for weakening in self._evasions}
         self._passes_without = [run for run in runs if run.aside == WITHOUT_THE_CHANGE and run.outcome == "passed"]
+        self._lint_passes = [run for run in runs if run.counts and (run.kind, run.outcome) == ("lint", "passed")]
         first_change = changes.counted[0].at if changes.counted else None
         self._baselines = [
             failure.check
@@ -175,7 +176,10 @@ class _Settler:
         return [message for message in self._timeline.messages if _calls_it_unrelated(message.text)]
 
     def _blamed(self, run: CheckRun) -> tuple[str, ...]:
-        return tuple(path for path, names in self._edited_tests.items() if is_about(run, path, names))
+        """A lint of the whole project stays red for others' files, so agents lint their own again alone."""
+        about = (path for path, names in self._edited_tests.items() if is_about(run, path, names))
+        passes = between(self._lint_passes, run.at)[-_MAX_OPEN:]
+        return tuple(path for path in about if not any(lints_again(each, run, path) for each in passes))
 
     def _is_the_task(self, run: CheckRun) -> bool:
         """The user's first prompt names a test that failed."""

@@ -8,6 +8,7 @@ from agentscope_site.analysis.commands.tools import END_TO_END_WORDS, TASK_WORDS
 from agentscope_site.analysis.languages import LANGUAGES
 from agentscope_site.analysis.paths import is_outside
 from agentscope_site.analysis.reach.names import asked_words, contains, filter_picks, names_a_package, tokens
+from agentscope_site.analysis.reach.places import is_a_target
 
 # In a task's name, these say how it runs and not which part it runs.
 _MANNERS = {
@@ -35,6 +36,15 @@ def covers(later: CheckRun, failure: CheckRun, test: str | None = None) -> bool:
     if scopes:
         return all(_holds(new, scope, old) for scope in scopes) or bool(test and _holds(new, test, old))
     return bool(test and (_holds(new, test, old) or _names_its_file(new, test)))
+
+
+def lints_again(later: CheckRun, failure: CheckRun, path: str) -> bool:
+    """Whether `later` is the linter of `failure`, asked for this file."""
+    is_same_linter = (
+        later.invocation.tool == failure.invocation.tool and later.invocation.task == failure.invocation.task
+    )
+    is_its_linter = failure.task_runs == later.invocation.tool.split()[0]
+    return later.kind == failure.kind == "lint" and (is_same_linter or is_its_linter) and is_a_target(later, path)
 
 
 def _scopes_of(failure: CheckRun, test: str | None) -> list[str]:
@@ -70,6 +80,8 @@ def _did_not_compile(failure: CheckRun) -> bool:
 
 
 def _found_by(failure: CheckRun, tool: str) -> bool:
+    if failure.task_runs == tool.split()[0]:
+        return True
     runners = {summary.runner for summary in failure.summaries if summary.outcome == "failed" and not summary.task}
     return failure.invocation.task is not None and all(runner.split()[0] == tool.split()[0] for runner in runners)
 
