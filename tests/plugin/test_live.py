@@ -124,6 +124,13 @@ def test_the_index_takes_new_rows_and_problems_while_a_box_is_typed_in(served, o
     expect(page.locator("#problems")).to_have_count(0, **SOON)
 
 
+def test_two_runs_are_compared_at_the_address_that_the_manual_gives(served, open_page):
+    first, second = served.add("One way"), served.add("Another way")
+    page = open_page(f"{served.client.base_url}runs/compare.html?a={first.id}&b={second.id}")
+    for title in ("One way", "Another way"):
+        expect(page.get_by_role("link", name=title).first).to_be_visible(**SOON)
+
+
 def test_a_file_that_is_being_chosen_is_not_lost_to_an_update(served, open_page, tmp_path):
     page = open_page(served.url)
     with page.expect_file_chooser() as chooser:

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.plugin.test_mkdocs_site import mkdocs_site
 from tests.readers import more_samples as more
 from tests.servers import eventually, server
 from tests.sessions import Session
@@ -63,3 +64,9 @@ def test_serve_follows_agents_folders_their_databases_and_refs(tmp_path):
         save_checkpoints(tmp_path / "shop", "First", "Second")
         await_rows(3 + len(FORMATS))
         assert "Second" in client.get(f"runs/{Session('Second').id}/").text
+
+
+def test_the_plugin_takes_a_repository_relative_to_its_configuration(tmp_path):
+    save_checkpoints(tmp_path / "shop", "First")
+    site = mkdocs_site(tmp_path, {"traces": ["git:shop"]})
+    assert soup(site / "runs" / Session("First").id / "index.html").title.string == "First - Shop"
