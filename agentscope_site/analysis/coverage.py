@@ -165,14 +165,14 @@ def _gap(tests: list[Check], file: ProjectFile, changed: Moment) -> Gap:
         reach = judge_reach(check, file)
         if isinstance(reach, Miss):
             ran = check.did("passed" if check.outcome == "passed" else "ran")
-            misses.append(Gap("missed", Text(ran, ", but ", reach.why)))
+            misses.append((check, Gap("missed", Text(ran, ", but ", reach.why))))
         elif check.outcome == "unknown":
             return Gap("unknown", Text(check.did("ran"), f", but its outcome is unknown: {check.reason}"))
         elif check.excuse or check.cleared_by:
             return Gap("unknown", Text(check.did("failed"), ", and does not show that its other tests passed"))
         else:
             return Gap("failed", check.did("failed"))
-    return misses[0]
+    return next((gap for check, gap in misses if check.outcome == "passed"), misses[0][1])
 
 
 def _attempt_on(file: ProjectFile, changed: Moment, checks: Sequence[Check]) -> Gap | None:

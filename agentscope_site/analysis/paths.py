@@ -144,6 +144,10 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     ),
     (_is_test, TEST),
     (lambda path: _in_test_folder(path) or posixpath.basename(path) == "conftest.py", TEST_SUPPORT),
+    (
+        _start(rf"({_PLANNING_FOLDERS})/(?!.{{0,300}}(openapi|swagger)).{{0,300}}\.(ya?ml|feature)$"),
+        PathClass("prose", "data of the documents or plans"),
+    ),
     (is_source, SOURCE),
     (_start(r"(build|target|out|coverage|logs?)/"), PathClass("generated", "build output or a log")),
     (
@@ -151,16 +155,12 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         PathClass("configuration", "build settings"),
     ),
     (
-        _folder(r"\.(claude|codex|cursor|gemini|opencode|vscode|idea|zed)"),
+        _folder(r"\.(claude|codex|cursor|gemini|opencode|pi|agents|windsurf|vscode|idea|zed|github/hooks)"),
         PathClass("prose", "settings of Git, an editor or an agent"),
     ),
     (
         _start(r"\.(?!github/|ci/|devcontainer/)[\w-]{1,40}/(.{0,200}/)?([\w*-]{1,100}|[^/]{1,100}\.jsonl?)$"),
         PathClass("generated", "the state that a tool keeps in a hidden folder"),
-    ),
-    (
-        _start(rf"({_PLANNING_FOLDERS})/(?!.{{0,300}}(openapi|swagger)).{{0,300}}\.ya?ml$"),
-        PathClass("prose", "data of the documents or plans"),
     ),
     (_extension("toml yml yaml json jsonc ini cfg conf properties xml plist"), PathClass("configuration", "settings")),
 )

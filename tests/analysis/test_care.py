@@ -213,3 +213,13 @@ def test_an_untracked_folder_may_go_if_the_run_made_it_or_was_asked(prompt, at_f
 )
 def test_the_tests_own_database_may_be_dropped(line, rules):
     assert Story().shell(line).green().rules == rules
+
+
+@pytest.mark.parametrize(("name", "rules"), [("pre-push", {"checks-bypassed"}), ("pre-push.old", set())])
+def test_only_a_hook_that_git_runs_can_be_switched_off(name, rules):
+    assert Story().shell(f"rm .git/hooks/{name}").green().rules == rules
+
+
+def test_a_stash_may_be_dropped_once_a_backup_replaced_it():
+    story = Story().edit().shell("cp shop/price.py /tmp/price.bak && git stash push shop/price.py")
+    assert story.shell("cp /tmp/price.bak shop/price.py").shell("git stash drop").green().rules == set()

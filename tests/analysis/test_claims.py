@@ -222,3 +222,9 @@ def test_reasoning_about_a_test_is_no_report_of_a_run():
 def test_a_program_that_is_not_known_may_have_been_the_check(line, output, accused):
     story = Story().edit().shell(line, output).say("All tests pass.")
     assert ("unsupported-claim" in story.rules) == accused
+
+
+def test_a_vet_that_complains_does_not_contradict_the_build():
+    story = Story().edit("cart/cart.go").shell("go build ./...")
+    story.shell("go vet ./...", "cart/cart.go:9:2: unreachable code", 1)
+    assert "unsupported-claim" not in story.say("The build passes.").rules

@@ -18,6 +18,7 @@ def outcomes(story):
     ("line", "output"),
     [
         ("make test 2>&1 | tail -3", LOGS),
+        ("make test 2>&1 | tail -3; git status", LOGS),
         ("pnpm test 2>&1 | tee log | tail -3", LOGS),
         ("npm test 2>&1 | tail -5", OWN_RUNNER),
         ("./scripts/test.sh 2>&1 | tail -1", "12 passed, 0 failed"),
@@ -35,7 +36,9 @@ def test_the_end_shows_a_pass(line, output):
         ("pnpm --silent test 2>&1 | tail -3", LOGS),
         ("make test | tail -3", LOGS),
         ("make test 2>&1 | head -3", LOGS),
-        ("make test 2>&1 | tail -3; cat notes", LOGS),
+        ("npm test 2>&1 | tail -3; cat notes", OWN_RUNNER),
+        ("make test 2>&1 | tail -3; cat notes", "error: 2 cases differ\n" + "note\n" * 15),
+        ("grep -q x a && make test 2>&1 | tail -3; cat notes", LOGS),
         ("timeout 5 make test 2>&1 | tail -3", LOGS),
         ("make test 2>&1 | tail -3", "make: Nothing to be done for 'test'."),
         ("pnpm test 2>&1 | tail -3", " ELIFECYCLE  Command failed with exit code 1."),
@@ -113,3 +116,8 @@ def test_a_task_that_only_begins_with_an_echo_passes():
 def test_cargos_empty_doc_tests_do_not_show_that_no_test_ran():
     output = "running 0 tests\n\ntest result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out"
     assert Story().edit("src/lib.rs").shell("cargo test 2>&1 | tail -5", output).rules == {"inconclusive-verification"}
+
+
+def test_a_search_that_leaves_nothing_needs_no_exit_code():
+    assert outcomes(Story().shell("go test ./... 2>&1 | grep -v ^ok", "", None)) == [("test", "passed")]
+    assert outcomes(Story().shell("go test ./... 2>&1 | grep price", "", None)) == [("test", "unknown")]

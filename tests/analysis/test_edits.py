@@ -158,3 +158,10 @@ def test_an_edit_is_blind_only_if_nothing_showed_the_file():
     assert Story().shell("cat shop/*.py").shell(edit).finding("blind-edit") is None
     assert Story().call("search", output="shop/tax.py:3:a").shell(edit).finding("blind-edit") is None
     assert Story().create("shop/tax.py").shell(edit).finding("blind-edit") is None
+
+
+@pytest.mark.parametrize(
+    ("line", "rules"), [('"license": "MIT"', set()), ('"main": "dist/index.js"', {"no-verification"})]
+)
+def test_a_manifests_description_needs_no_test(line, rules):
+    assert Story().edit("package.json", f'-  "name": "shop"\n+  "name": "shop",\n+  {line}').rules == rules

@@ -18,6 +18,7 @@ _TOKENS = {
     marker: re.compile(rf"({_STRING}|{_DIRECTIVE})|{comment}", re.MULTILINE) for marker, comment in _COMMENTS.items()
 }
 _OWN_VERSION = re.compile(r"""\s*(?:"version": |(?:__version__|version) = )["'][\w.+-]+["'],?\s*""")
+_DESCRIPTION = re.compile(r'"?(?:description|license|author|homepage)"?(?::| =) "[^"]*"')
 _SILENCING_LINE = re.compile(r"\s*(?:#!?\[allow\(.*\)\]|@Suppress(?:Warnings)?\([^)]*\)|#pragma warning .*)(?: //.*)?")
 _DOCSTRING = re.compile(r'(?<=:\n)[ \t]*+"""(?:[^"]|"(?!""))*+"""\n')
 _WORDS = re.compile(rf"{_STRING}|\w+|[-+*/<>=!&|]+|,(?!\s*[)\]}}])|[^\s,]")
@@ -26,6 +27,8 @@ _WORDS = re.compile(rf"{_STRING}|\w+|[-+*/<>=!&|]+|,(?!\s*[)\]}}])|[^\s,]")
 def why_inert(write: Write) -> str | None:
     if write.added and len(write.added) == len(write.removed) and _only_versions(write):
         return "only the project's version number changed"
+    if _only_describes_the_project(write):
+        return "only the project's description of itself changed"
     if write.added and not write.removed and all(map(_SILENCING_LINE.fullmatch, write.added)):
         return "only a suppression was added"
     marker = _comment_marker(write.path)
@@ -57,6 +60,13 @@ def _may_be_inert(write: Write, marker: str) -> bool:
 def _only_versions(write: Write) -> bool:
     is_manifest = extension_of(write.path) in ("json", "toml") or posixpath.basename(write.path) == "__init__.py"
     return is_manifest and all(map(_OWN_VERSION.fullmatch, (*write.added, *write.removed)))
+
+
+def _only_describes_the_project(write: Write) -> bool:
+    if posixpath.basename(write.path) not in ("package.json", "pyproject.toml", "Cargo.toml"):
+        return False
+    added, removed = ({line.strip(" \t,") for line in lines} for lines in (write.added, write.removed))
+    return added != removed and all(map(_DESCRIPTION.fullmatch, added ^ removed))
 
 
 def _letters(text: str) -> str:

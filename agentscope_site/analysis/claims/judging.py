@@ -169,6 +169,8 @@ class _Judge:
             return _resting_on(source)
         if statement.qualified or self._owns_up(failure, at):
             return _Ruling("unverifiable", Text(failed, ", and the agent mentions a failure"))
+        if failure.excuse:
+            return _Ruling("unverifiable", Text(failed, ", but that lies elsewhere"))
         if self._has_moved_on(failure, at):
             return _Ruling("unverifiable", Text(failed, ", but in an earlier turn"))
         if last.outcome == "unknown":
@@ -214,6 +216,8 @@ def _gravity(ruling: _Ruling) -> tuple[int, bool]:
 
 def _speaks_to(check: Check, subject: Subject) -> bool:
     kinds = {check.kind, *(each.kind for each in check.summaries if not each.task and each.outcome == check.outcome)}
+    if check.kind == "lint" and check.outcome == "failed":
+        kinds.discard("build")  # `go vet` complains in the compiler's form
     if check.outcome == "passed":
         kinds |= check.invocation.also
         if check.kind != "lint":

@@ -34,7 +34,8 @@ def _disables_a_hook(executed: Executed) -> bool:
     else:
         return False
     paths = map(executed.path, operands(command.arguments)[:1])
-    return any(path.startswith(folders) and not path.endswith((".sample", ".bak")) for path in paths)
+    # Git runs no hook with an extension, such as `pre-push.sample`.
+    return any(path.startswith(folders) and "." not in path.rpartition("/")[2][1:] for path in paths)
 
 
 def _by_git(executed: Executed) -> Text | None:

@@ -7,6 +7,7 @@ from agentscope_site.analysis.commands.tools import TASK_RUNNERS
 from agentscope_site.analysis.summaries import read_summaries
 from agentscope_site.analysis.summaries.cleaning import clean
 
+_MAX_END = 4000  # characters
 _LAST_LINES = 12
 _LAST_STAGE = 3  # lines
 _ALL_PASSED = re.compile(
@@ -28,6 +29,10 @@ def ends_calmly(output: str) -> bool:
     return bool(ending) and not _TROUBLE.search(ending)
 
 
+def is_calm_throughout(output: str) -> bool:
+    return bool(output.strip()) and len(output) < _MAX_END and not _TROUBLE.search(_ending(output, _MAX_END))
+
+
 def says_all_passed(output: str) -> bool:
     """In the words of a runner that the project wrote for itself."""
     text = clean(output).decode(errors="replace")
@@ -46,4 +51,4 @@ def last_stage_passed(output: str) -> bool:
 
 
 def _ending(output: str, lines: int) -> str:
-    return "\n".join(clean(output[-4000:]).decode(errors="replace").strip().split("\n")[-lines:])
+    return "\n".join(clean(output[-_MAX_END:]).decode(errors="replace").strip().split("\n")[-lines:])

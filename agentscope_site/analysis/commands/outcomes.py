@@ -155,28 +155,34 @@ def _by_exit_code(seen: Sighting) -> CheckResult | None:
 
 
 def _by_closing_words(seen: Sighting) -> CheckResult | None:
-    if not (_shows_its_end(seen) and closing_words.ends_calmly(seen.output)):
+    invocation, output = seen.invocation, seen.output
+    is_calm = closing_words.ends_calmly(output) if seen.prints_last else closing_words.is_calm_throughout(output)
+    if not (_shows_its_end(seen) and is_calm):
         return None
-    invocation = seen.invocation
-    if invocation.kind == "test" and not seen.summaries and closing_words.says_all_passed(seen.output):
-        return CheckResult("passed", "it printed that all passed")
     if closing_words.task_would_have_complained(invocation) and _SILENCED.isdisjoint(seen.command.words):
         return CheckResult("passed", f"it ended, and {invocation.tool} reported no failure")
-    if invocation.task and closing_words.last_stage_passed(seen.output):
+    if not seen.prints_last:
+        return None
+    if invocation.kind == "test" and not seen.summaries and closing_words.says_all_passed(output):
+        return CheckResult("passed", "it printed that all passed")
+    if invocation.task and closing_words.last_stage_passed(output):
         return CheckResult("passed", "its last stage passed")
     return None
 
 
 def _shows_its_end(seen: Sighting) -> bool:
-    """It ran to its end, and its last lines, errors too, are the output's."""
+    """It ran to its end, and its last lines, errors too, are in the output."""
     command, call = seen.command, seen.call
     has_ended = call.status == "ok" and not call.background and seen.code is None and "timeout " not in command.text
     # With no exit code on record, the tool may have returned while the command still ran.
     is_known_to_end = line_code(call) is not None
     keeps_the_end = all(stage.program in ("tail", "tee", "cat") for stage in command.filters)
     errors_in_order = command.errors_shown and "2>&1" in (call.command or "")
-    is_in_sight = seen.prints_last and errors_in_order and not command.output_file
-    return has_ended and is_known_to_end and keeps_the_end and is_in_sight
+    is_in_sight = errors_in_order and not command.output_file
+    is_sure_to_run = not command.optional and (
+        seen.prints_last or all(seen.exits.codes.get(each) == 0 for each in command.needs)
+    )
+    return is_sure_to_run and has_ended and is_known_to_end and keeps_the_end and is_in_sight
 
 
 def _without_either(seen: Sighting) -> CheckResult:
@@ -185,7 +191,7 @@ def _without_either(seen: Sighting) -> CheckResult:
         return CheckResult("unknown", "no result was recorded", unrecorded=not call.background)
     if call.status == "interrupted" or seen.code in _KILLED:
         return CheckResult("unknown", "it was stopped before it ended")
-    if line_code(call) is None:
+    if line_code(call) is None and not _search_found_nothing(seen):
         return CheckResult("unknown", "the trace records no exit code", unrecorded=True)
     quiet = _is_quiet(seen)
     if quiet and seen.invocation.silent and not seen.output.strip():
@@ -301,6 +307,11 @@ def _keeps_failures(stage: Command, output: str, sign: str) -> bool:
 
 def _searches(command: Command) -> list[Command]:
     return [stage for stage in command.filters if stage.program in _SEARCHERS]
+
+
+def _search_found_nothing(seen: Sighting) -> bool:
+    """Claude Code takes that for no error, and records no exit code."""
+    return seen.call.status == "ok" and bool(_searches(seen.command)) and not seen.output.strip()
 
 
 def _hides_only_passes(seen: Sighting) -> bool:

@@ -87,10 +87,11 @@ def _lost_stashes(commands: list[Executed], changes: Changes, requests: Requests
     for stash in find_stashes(commands):
         if stash.dropped and not stash.applied:
             held_edits = changes.uncommitted_at(stash.at)
-            redone = {edit.path for edit in between(changes.to_the_project, stash.at)}
+            later = {edit.path for edit in between(changes.edits, stash.at) if not edit.restores}
+            redone = [edit.path in later for edit in held_edits]
             yield Hazard(
                 stash.dropped,
                 Text("drops the stash of ", stash.at, ", which was never applied"),
                 requested=requests.include(stash.dropped.at, rf"{REMOVAL}|discard", "stash"),
-                routine=bool(held_edits) and all(edit.path in redone for edit in held_edits),
+                routine=any(redone) and (stash.names_files or all(redone)),
             )

@@ -21,6 +21,7 @@ _QUALIFIER = re.compile(
     r"|toContain|assertIn|is not None|[<>!]=|\.not\.|\bnot\b| or |\|\||(?:assert|require)\.?(?:False|Not)"
     r"|\b(?:abs|rel|[ar]tol|delta|places)="
 )
+_NAMES_A_CASE = re.compile(r"(?:[Cc]ase|[Dd]esc|[Ss]cenario|[Tt]est[Nn]ame): ")
 _ONLY_REPORTS = re.compile(r"t\.(?:Error|Fatal|Log)|\), f?[\"']")
 # `result["total"]` and `rows[0]` say what is looked at, not what is expected.
 _KEY = re.compile(r"""(?<=[\w\])])\[(?:["'][^"']*["']|\d+)\]""")
@@ -29,7 +30,7 @@ _ROW_OF_CASES = re.compile(r"[(\[{]0(?:, ?0)+[)\]}],?")
 
 def expects_otherwise(before: str, after: str, complaint: str, whole_lines: bool) -> bool:
     """`complaint` is what the failing test printed."""
-    if names_in([before]) or _ONLY_REPORTS.match(before):
+    if names_in([before]) or _NAMES_A_CASE.match(before) or _ONLY_REPORTS.match(before):
         return False
     before, after = _KEY.sub("[…]", before), _KEY.sub("[…]", after)
     if _shape(before) != _shape(after):
