@@ -74,8 +74,8 @@ def _file_names(paths: list[str]) -> str:
 
 def _first_action(steps: list[Step]) -> str:
     for step in steps:
-        said = step.tool.command or step.text or step.tool.name if step.tool else step.text
-        if said and said.strip() and step.kind != "thought":
+        said = step.tool.command or step.text or step.tool.name if step.tool else users_own(step.text or "")
+        if said.strip() and step.kind != "thought":
             return said.strip().partition("\n")[0]
     return "Untitled run"
 

@@ -171,3 +171,21 @@ def test_reading_a_missing_file_is_an_error(read, message, status):
 )
 def test_a_bare_command_is_titled_by_its_work(read, typed, work, branch, title):
     assert read(chain([user(typed), *work], gitBranch=branch)).title == title
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        "Tool permission request failed: Error: Stream closed",
+        "MCP error -32602: Input validation error",
+        'Working directory "/srv/shop" was deleted; shell cwd recovered to "/srv".',
+    ],
+)
+def test_a_command_that_never_started_did_not_fail(read, refusal):
+    [tool] = tools(read(chain([user(TASK), *call("Bash", {"command": "pytest"}, refusal, failed=True)])))
+    assert tool.was_refused
+
+
+def test_an_apps_instructions_are_no_title_of_last_resort(read):
+    rows = [user("<system_instruction>\nRead the plan\n</system_instruction>"), *call("Bash", {"command": "ls"}, "")]
+    assert read(chain(rows)).title == "ls"

@@ -24,12 +24,12 @@ _ERROR_OPENINGS: list[tuple[ToolStatus, re.Pattern[str]]] = [
         "denied",
         re.compile(
             r"(?:<tool_use_error>|Error: )?(?:The user doesn't want to|User rejected|Claude requested permissions"
-            r"|Cancelled: |Sibling tool call"
+            r"|Cancelled: |Sibling tool call|Tool permission request failed"
             r"|Permission (?:to use|for this)|This (?:Bash )?command (?:requires approval|contains multiple)"
             r"|(?:Hook )?PreToolUse:|.{0,200} (?:operation blocked by hook|was blocked\. For security))"
         ),
     ),
-    ("rejected", re.compile(r"<tool_use_error>")),
+    ("rejected", re.compile(r'<tool_use_error>|MCP error -32602|Working directory ".{0,500}" was deleted')),
 ]
 
 
