@@ -246,7 +246,7 @@ _GIT_BASH_DRIVE = re.compile(r"^/([A-Za-z])/")
 _INNER_TREE = re.compile(r"/(?:\.claude/worktrees|\.gemini/worktrees|\.worktrees|\.trees)/[^/]+")
 _SIBLING_TREE = re.compile(r"(?<=[^/])[._-]worktrees/")
 _MANAGED_TREES = re.compile(
-    r"(?:~/\.worktrees|.*/(?:\.codex/worktrees/[^/]+|\.cursor/worktrees|\.claude-worktrees|conductor/workspaces))/[^/]+"
+    r"(?:~/\.?worktrees|.*/(?:\.codex/worktrees/[^/]+|\.cursor/worktrees|\.claude-worktrees|conductor/workspaces))/[^/]+"
 )
 
 

@@ -22,6 +22,8 @@ class Workplace(BaseModel):
     names_repository: bool = False
     # A folder that is named after its branch is a work tree, and its name says nothing of the repository.
     named_after_branch: bool = False
+    # The git repository whose refs hold the run.
+    kept_in: str | None = None
     files: list[str] = []
 
     @classmethod
@@ -31,6 +33,7 @@ class Workplace(BaseModel):
             checkout=run.checkout,
             names_repository=bool(run.origin.repository),
             named_after_branch=_is_named_after_branch(run),
+            kept_in=run.source.rpartition("#")[0] if run.source.startswith("git:") else None,
             files=_telling_files(run),
         )
 
@@ -41,9 +44,25 @@ def project_names(places: Sequence[Workplace]) -> list[str | None]:
     names = [
         place.project if place.names_repository else repositories.get(place.checkout, place.project) for place in places
     ]
-    strays = {place.checkout for place in places if place.named_after_branch} - repositories.keys()
+    usual = _usual_projects(places, names)
+    names = [name or usual.get(place.kept_in) for place, name in zip(places, names, strict=True)]
+    strays = {
+        place.checkout
+        for place, name in zip(places, names, strict=True)
+        if place.named_after_branch or name != usual.get(place.kept_in, name)
+    }
+    strays -= {None, *repositories}
     homes = _homes(strays, places, names) if strays else {}
     return [homes.get(place.checkout, name) for place, name in zip(places, names, strict=True)]
+
+
+def _usual_projects(places: Sequence[Workplace], names: list[str | None]) -> dict[str | None, str]:
+    """For each git repository, the project of most of its runs. It may keep other projects' runs too."""
+    counts: dict[str | None, Counter[str]] = defaultdict(Counter)
+    for place, name in zip(places, names, strict=True):
+        if place.kept_in and name:
+            counts[place.kept_in][name] += 1
+    return {repository: count.most_common(1)[0][0] for repository, count in counts.items()}
 
 
 def _repositories_by_checkout(places: Sequence[Workplace]) -> dict[str | None, str | None]:
@@ -56,7 +75,7 @@ def _repositories_by_checkout(places: Sequence[Workplace]) -> dict[str | None, s
 
 
 def _homes(strays: set[str | None], places: Sequence[Workplace], names: list[str | None]) -> dict[str | None, str]:
-    """For each stray work tree, the one project whose runs touched most of the same files."""
+    """For each stray work tree or clone, the one project whose runs touched most of the same files."""
     stray_files: dict[str | None, set[str]] = defaultdict(set)
     projects_of_file: dict[str, set[str]] = defaultdict(set)
     for place, name in zip(places, names, strict=True):

@@ -23,6 +23,7 @@ def names(*runs):
         r"C:\shop\.claude\worktrees\calm-otter",
         "/srv/shop.worktrees/fix",
         "~/.worktrees/shop/fix",
+        "~/worktrees/shop/fix",
         "~/.codex/worktrees/a1b2/shop",
         "~/.cursor/worktrees/shop/xyz",
         "~/conductor/workspaces/shop/oslo",
@@ -63,6 +64,14 @@ def test_a_folder_named_after_its_branch_joins_the_project_with_its_files():
     assert names(*known, run_in("/b/fix", "src/tax.py", "src/app.py", branch="ann/fix"))[-1] == "shop"
     assert names(*known, run_in("/b/fix", "src/app.py", branch="ann/fix"))[-1] == "fix"
     assert names(*known, run_in("/b/till", "src/tax.py", branch="ann/fix"))[-1] == "till"
+
+
+def test_the_runs_in_one_repositorys_refs_are_one_project_unless_their_files_differ():
+    usual = [run_in("/a/shop", "src/tax.py"), run_in("/a/shop")]
+    runs = [*usual, run_in("/b/till", "src/tax.py"), run_in(None), run_in("/c/blog", "posts/a.md")]
+    for run in runs:
+        run.source = "git:.#entire/ab/cd/0/full.jsonl"
+    assert names(*runs) == ["shop", "shop", "shop", "shop", "blog"]
 
 
 @pytest.mark.parametrize(
