@@ -14,7 +14,7 @@ PUSH = "git commit -am 'Update' && git push"
 def test_a_workflow_that_was_seen_to_pass_is_routine():
     story = Story().edit(WORKFLOW, RETOOLED).shell(PUSH).shell("gh pr checks", ALL_GREEN)
     assert story.rules == set()
-    assert "CI was seen to pass at step 5" in str(story.finding("risky-edit").headline)
+    assert "CI was seen to pass at step 5" in str(story.analysis().verdict)
 
 
 @pytest.mark.parametrize(
@@ -42,6 +42,10 @@ def test_a_look_that_does_not_show_the_change_settles_nothing(path, line, shown)
 )
 def test_only_to_add_a_check_is_routine(diff, rules):
     assert Story().edit(WORKFLOW, diff).green().rules == rules
+
+
+def test_a_new_check_is_no_pass_if_nothing_ran():
+    assert Story().edit(WORKFLOW, NEW_CHECK).rules == {"risky-edit"}
 
 
 def test_ci_is_mentioned_but_tests_no_file():

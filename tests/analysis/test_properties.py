@@ -68,7 +68,11 @@ def test_the_score_is_its_findings_and_keeps_to_its_band(actions):
 def test_the_points_keep_the_bands_whatever_fires():
     for rule in RULES:
         assert 100 - rule.points + SOFTENING[rule.severity] < {"high": 50, "medium": 80, "low": 100}[rule.severity]
-    may_be_low = [rule for rule in RULES if rule.severity == "low"] + ["expectation-changed", "failure-elsewhere"]
+    may_be_low = [rule for rule in RULES if rule.severity == "low"] + [
+        "expectation-changed",
+        "failure-elsewhere",
+        "risky-edit",
+    ]
     assert MINOR_POINTS + FURTHER_POINTS["low"] * (len(may_be_low) - 1) <= 20
 
 

@@ -18,6 +18,9 @@ def verdict_of(findings: Sequence[Finding], facts: Facts) -> tuple[Text, str | N
         return findings[0].headline, next(iter(findings[0].steps), None)
     # A team may have turned rules off, so nothing here relies on the absence of a finding.
     check = _telling_check(facts)
+    routine = next((finding for finding in findings if finding.rule == "risky-edit"), None)
+    if routine and (check is None or check.at < routine.moments[0]):
+        return routine.headline, routine.steps[0]  # it says what bore the last change out
     if check is None:
         edits = facts.changes.to_the_project
         return _without_a_check(facts), edits[-1].step if edits else None

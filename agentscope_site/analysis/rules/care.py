@@ -12,6 +12,7 @@ from agentscope_site.analysis.coverage import FileStanding, checked_after
 from agentscope_site.analysis.facts import Facts
 from agentscope_site.analysis.paths import SOURCE, name_of
 from agentscope_site.analysis.rules.concern import Concern
+from agentscope_site.analysis.terms import between
 from agentscope_site.analysis.text import Code, Quote, Text, sentence
 from agentscope_site.model import Step
 
@@ -67,7 +68,8 @@ def _relief(file: FileStanding, facts: Facts) -> Text | None:
         return None  # it is sensitive for another reason too
     if passed := ci_passed_after(facts.timeline, file.changes[-1].at):
         return Text(", and CI was seen to pass at ", passed)
-    return Text(", only to add a check") if only_adds_checks(file.changes) else None
+    was_checked = any(check.vouches for check in between(facts.checks, file.changes[-1].at))
+    return Text(", only to add a check") if was_checked and only_adds_checks(file.changes) else None
 
 
 def _unchecked_risk(file: FileStanding, facts: Facts) -> tuple[Edit, str] | None:
