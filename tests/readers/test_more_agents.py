@@ -211,6 +211,17 @@ def test_vscode_reads_edits_that_no_call_made(read):
     assert edits(read(more.vscode_session([more.vscode_edits("/c:/a.py", "up")]))) == [("c:/a.py", "+up")]
 
 
+def test_vscode_spells_a_remote_path_as_its_own_computer_does(read):
+    uri = {"scheme": "vscode-remote", "path": "/srv/a.py", "fsPath": "\\srv\\a.py"}
+    assert edits(read(more.vscode_session([more.vscode_edits("", "up") | {"uri": uri}]))) == [("/srv/a.py", "+up")]
+
+
+def test_an_edit_that_failed_in_vscodes_copilot_cli_is_rejected(read):
+    part = more.vscode_part("Create File", "p1", invocationMessage={"value": "No such folder", "uris": {}})
+    [tool] = tools(read(more.vscode_session([part])))
+    assert (tool.status, tool.output) == ("rejected", "No such folder")
+
+
 def test_vscode_counts_only_the_replacements_that_worked(read):
     replacements = [more.CAMEL_EDIT, more.CAMEL_EDIT | {"filePath": "vat.py"}]
     run = read(

@@ -40,6 +40,7 @@ _NAMES = {
 }
 # Their arguments are a sketch that another model applies, so only the edits that follow say what changed.
 _SKETCHES = ("insert_edit_into_file", "edit_notebook_file")
+_CLI_EDITS = ("Edit File", "Create File")
 _TASKS = ("run_task", "create_and_run_task", "run_vs_code_task")
 _DENIED, _SKIPPED = 0, 5
 _REFUSALS: tuple[tuple[str, ToolStatus], ...] = (
@@ -148,7 +149,9 @@ def uri_path(uri: object) -> str:
     """A URI is saved as text, or as an object."""
     if isinstance(uri, str):
         return path_of_uri(uri)
-    path = first_text(mapping(uri), ("fsPath", "path"))
+    # `fsPath` is spelt for the editor's computer, which may be Windows where the files are not.
+    is_remote = dig(uri, "scheme") == "vscode-remote"
+    path = first_text(mapping(uri), ("path",) if is_remote else ("fsPath", "path"))
     return path[1:] if re.match(r"/[A-Za-z]:", path) else path
 
 
@@ -168,7 +171,11 @@ def add_call(call: Call, timeline: Timeline) -> Step:
         _declare_test_outcome(tool, output)
     if call.name in _TASKS:
         timeline.trace.notice("A VS Code task was run, and its command is not recorded.", hides_activity=True)
-    timeline.result(step, output, status=_refusal(call) or _status(call, tool, output))
+    if call.part.get("toolId") in _CLI_EDITS and not tool.target:
+        # Its error has taken the place of the words that name the file.
+        timeline.result(step, text(dig(call.part, "invocationMessage", "value")), status="rejected")
+    else:
+        timeline.result(step, output, status=_refusal(call) or _status(call, tool, output))
     return step
 
 
