@@ -232,3 +232,7 @@ def test_a_changed_file_that_lints_alone_leaves_the_rest_elsewhere(again, rules)
     output = f"> shop@1.0.0 lint\n> eslint .\n{problems}\n✖ 2 problems (2 errors, 0 warnings)"
     story = Story().edit("src/price.ts").shell("npm run lint", output, 1).edit("src/price.ts", "-var a\n+let a")
     assert story.shell(again).suite().rules == rules
+
+
+def test_a_failure_before_any_edit_had_no_change_taken_out():
+    assert str(Story().red().edit().red().analysis().verdict).endswith("as it did at step 2, before the change.")

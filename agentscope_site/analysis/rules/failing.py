@@ -25,7 +25,9 @@ def failing_checks(facts: Facts) -> Concern | None:
         return None
     worst = next((check for check in failing if check.kind == "test"), failing[0])
     if worst.fault.baseline and worst.fault.baseline != worst.at:
-        ending = Text("as it did at ", worst.fault.baseline, f" {WITHOUT_THE_CHANGE}")
+        was_taken_out = any(check.aside for check in facts.checks if check.at == worst.fault.baseline)
+        when = f" {WITHOUT_THE_CHANGE}" if was_taken_out else ", before the change"
+        ending = Text("as it did at ", worst.fault.baseline, when)
     else:
         ending = _afterwards(worst, facts)
     unseen = facts.timeline.blind_spot(worst.at)
