@@ -12,6 +12,7 @@ from agentscope_site.archive.site import Site
 from agentscope_site.model import Problem
 from agentscope_site.plugin.failures import explained
 from agentscope_site.rendering.wording import count, printable
+from agentscope_site.sources.places import LOCAL
 
 log = get_plugin_logger("agentscope")
 
@@ -73,7 +74,8 @@ class Reporter:
         made, self._made = archive.made - self._made, archive.made
         log.info(f"{count(len(archive.runs), 'run')}; read {count(made, 'new or changed file')}")
         if not archive.runs:
-            log.info(f"no run was found in {', '.join(map(str, site.settings.traces))}")
+            places = ("any agent's usual folder" if place == LOCAL else str(place) for place in site.settings.traces)
+            log.info(f"no run was found in {', '.join(places)}")
         if shortened := len(site.shortening.runs):
             log.info(f"shortened the oldest {count(shortened, 'run')} to summary pages for max_site_mb: {limit:g}")
         if site.size > limit * 1e6:

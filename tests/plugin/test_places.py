@@ -43,6 +43,12 @@ def test_a_build_has_every_agents_sessions_and_reads_only_what_changed(tmp_path)
     assert summary_of_build(tmp_path, "--local") == "9 runs; read 1 new or changed file"
 
 
+def test_a_computer_without_sessions_is_told_where_they_were_looked_for(tmp_path):
+    result = run_cli("build", "--local", "-o", tmp_path / "site")
+    assert result.exit_code == 1
+    assert "no run was found in any agent's usual folder" in result.stderr
+
+
 def test_a_build_of_a_repository_reads_only_new_checkpoints(tmp_path):
     save_checkpoints(tmp_path / "shop", "First")
     assert summary_of_build(tmp_path, f"git:{tmp_path / 'shop'}") == "1 run; read 1 new or changed file"
