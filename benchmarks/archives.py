@@ -3,14 +3,19 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import date, timedelta
 from itertools import count, cycle
 from pathlib import Path
 from statistics import mean
 
+from agentscope_site.sources.items import SourceError
+from agentscope_site.sources.places import find
+
 _UUID = re.compile(rb'(?<=")[0-9a-f]{8}(?=-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}")')
 _CALL_ID = re.compile(rb'"(toolu|msg|req)_(\w{8})')
 _DAY = re.compile(rb'("timestamp": ?")(\d{4}-\d\d-\d\d)')
+_FIELD_OF_CLAUDE_CODE = b'"parentUuid":'
 _SESSION_ID = re.compile(rb'"sessionId": ?"[^"]*"')
 
 
@@ -28,9 +33,21 @@ def fresh_copy(session: bytes, number: int) -> bytes:
     return _DAY.sub(later, session)
 
 
+def sessions_in(source: Path) -> list[bytes]:
+    """The Claude Code sessions in a folder, or in the checkpoints of `git:REPOSITORY`."""
+    items, _ = find([source], exclude=["subagents/"], base=Path.cwd())
+    sessions = []
+    for item in items:
+        with suppress(SourceError), item.open() as file:  # a partial clone lacks some
+            content = file.read()
+            if _FIELD_OF_CLAUDE_CODE in content:
+                sessions.append(content.rstrip(b"\n") + b"\n")
+    return sessions
+
+
 def copies(source: Path, start: int = 0, mean_size: int = 0) -> Iterator[bytes]:
     """Endless copies of the sessions in `source`, round after round. The smallest are left out to reach `mean_size`."""
-    sessions = [path.read_bytes().rstrip(b"\n") + b"\n" for path in sorted(source.glob("*.jsonl"))]
+    sessions = sessions_in(source)
     while len(sessions) > 1 and mean(map(len, sessions)) < mean_size:
         sessions.remove(min(sessions, key=len))
     for number, session in zip(count(start), cycle(sessions)):

@@ -1,5 +1,6 @@
 """Times pages in headless Chromium, served over loopback."""
 
+import re
 import shutil
 import signal
 import socket
@@ -79,20 +80,24 @@ def first_rows_seconds(version: Version, traces: Path) -> float:
 
 
 def live_update_seconds(version: Version, traces: Path, additions: Iterable[tuple[Path, bytes]]) -> float:
-    """From saving a trace until the served index lists it."""
+    """From saving a trace until the served index lists it. The traces have just been built."""
     seconds = []
+    runs = _runs_listed((version.site_of(traces) / "index.html").read_text(encoding="utf-8"))
     with _live_server(version, traces) as url, httpx.Client(timeout=600, trust_env=False) as client:
 
-        def await_count() -> None:
-            wanted = f"{len(list(traces.rglob('*.jsonl'))):,} runs"
-            while wanted not in client.get(url).text:
+        def await_runs(wanted: int) -> None:
+            while _runs_listed(client.get(url).text) < wanted:
                 time.sleep(0.05)
 
-        await_count()
-        for path, session in additions:
+        await_runs(runs)
+        for added, (path, session) in enumerate(additions, 1):
             time.sleep(2)
             start = time.monotonic()
             path.write_bytes(session)
-            await_count()
+            await_runs(runs + added)
             seconds.append(time.monotonic() - start)
     return median(seconds)
+
+
+def _runs_listed(index: str) -> int:
+    return int(re.search(r"([\d,]+) runs?\b", index)[1].replace(",", ""))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from agentscope_site.cli.places import PLACE
 from benchmarks import browser
 from benchmarks.archives import make_archive, make_long_session
 from benchmarks.cost import Cost
@@ -44,7 +45,7 @@ MEASURES = {"growth": growth, "long-runs": long_runs, "ten-thousand": ten_thousa
 
 
 @click.command()
-@click.argument("source", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("source", type=PLACE)
 @click.argument("work", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
 @click.option("--only", multiple=True, type=click.Choice(list(MEASURES)), help="Take only these measures.")
 def main(source: Path, work: Path, only: tuple[str, ...]) -> None:

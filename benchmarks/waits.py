@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import click
 
+from agentscope_site.cli.places import PLACE
 from benchmarks import browser
 from benchmarks.archives import copies, make_archive
 from benchmarks.cost import Cost, cost_of
@@ -106,7 +107,7 @@ MEASURES = {"cold-build": cold_build, "first-rows": first_rows, "analyze": analy
 
 
 @click.command()
-@click.argument("sessions", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("sessions", type=PLACE)
 @click.argument("work", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
 @click.option("--only", multiple=True, type=click.Choice(list(MEASURES)), help="Take only these measures.")
 @click.option("--peer", default="claude-code-transcripts", show_default=True, help="The peer's command.")
