@@ -114,6 +114,10 @@ def test_halves_round_as_on_a_runs_page_and_an_estimate_is_marked(team):
     assert team.inner_text(".ix-estimate:visible") == "Cost with ~ is an estimate at list prices"
 
 
+def test_a_row_says_who_published_its_run(team):
+    assert team.locator("td.ix-agent").first.locator("small").all_inner_texts() == ["small", "by dev-a"]
+
+
 def test_an_unknown_cost_draws_no_bar(team):
     team.select_option("[name=agent]", "Other")
     assert labels(team, "Cost") == ["Week of 16 Mar 2026: not recorded"]

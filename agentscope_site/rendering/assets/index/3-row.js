@@ -97,7 +97,7 @@ AgentScope.rowDrawer = (archive) => {
       ),
       cell("title", el("a", { href, title: row.title }, title)),
       findingCell(row),
-      cell("agent", row.agent, small(row.model)),
+      cell("agent", row.agent, small(row.model), row.person && small("by ", row.person)),
       cell("branch", row.branch, small(pullLink(row), row.pr && row.project && " · ", row.project)),
       figure("start", row.start, moment),
       figure("duration", row.duration_text, String),
