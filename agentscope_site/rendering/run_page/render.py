@@ -31,6 +31,8 @@ PLAIN_UP_TO = 60
 ALL_LINES_UP_TO = 800
 FIRST_LINES = 50
 LAST_LINES = 20
+# In characters: a section is in the page as it is, or else compressed, or else in a side file.
+PLAIN_SECTION = 2_000
 SECTION_BUDGET = 15_000
 SHRUNK_BLOCK_LIMIT = 500
 SHRUNK_BUDGET = 3_000
@@ -135,7 +137,9 @@ class _PageWriter:
     def _section(self, name: str, **variables: object) -> dict[str, str]:
         """A part of the page as `html` or, if that is long, as the `file` that holds it."""
         html = self._render(name, **variables)
-        return {"html": Markup(html)} if len(html) <= SECTION_BUDGET else {"file": self.side.add(name, html)}
+        if len(html) <= PLAIN_SECTION:
+            return {"html": Markup(html)}
+        return {"file": self.side.add(name, html, is_small=len(html) <= SECTION_BUDGET)}
 
     def _render(self, name: str, **variables: object) -> str:
         html = self.env.get_template(f"run/{name}.html").render(
