@@ -49,7 +49,9 @@ class Sealer:
             raise ValueError(f"{path} is of no kind that can be encrypted")
         packed = base64.b64decode(data[len(_DATA_OPENING) : -len(_DATA_CLOSING)])
         folder, name = posixpath.split(path)
-        hidden_path = posixpath.join(folder, f"{self._cipher.hidden_name(name)}.js")
+        # With the folder's name in it, equal files of two runs do not get equal names.
+        hidden_name = self._cipher.hidden_name(f"{posixpath.basename(folder)}/{name}")
+        hidden_path = posixpath.join(folder, f"{hidden_name}.js")
         return hidden_path, _DATA_OPENING + self._encrypted(packed, path) + _DATA_CLOSING
 
     def _page(self, path: str, title: str, html: bytes) -> dict[str, object]:

@@ -50,7 +50,8 @@ def test_no_text_of_a_trace_is_in_any_file_or_name(traces, site, tmp_path):
 def test_pages_differ_only_in_ciphertext_and_names_hold_no_checksum(site):
     pages = [(site / "runs" / run.id / "index.html").read_bytes() for run in (FAILING, LONG)]
     assert SEALED.sub(b"", pages[0]) == SEALED.sub(b"", pages[1])
-    names = {name.rpartition("/")[2] for name in own_files(site) if name.endswith(".js")}
+    names = [name.rpartition("/")[2] for name in own_files(site) if name.endswith(".js")]
+    assert len(set(names)) == len(names)
     assert all(re.fullmatch(r"[0-9a-f]{24}\.js", name) for name in names)
 
 

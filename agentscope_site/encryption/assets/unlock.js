@@ -48,9 +48,10 @@
     if (text === null) return false;
     if (!lock.isConnected) return true;
     shared.load = async (url, payloadOf) => {
-      const nameStart = url.lastIndexOf("/") + 1;
-      const name = await cipher.hiddenName(url.slice(nameStart));
-      return JSON.parse(await cipher.open(await payloadOf(`${url.slice(0, nameStart)}${name}.js`)));
+      const plain = new URL(url, location.href);
+      const folderAndName = plain.pathname.split("/").slice(-2).join("/");
+      const hidden = new URL(`${await cipher.hiddenName(folderAndName)}.js`, plain);
+      return JSON.parse(await cipher.open(await payloadOf(hidden.href)));
     };
     const titleEnd = text.indexOf("\n");
     const html = text.slice(titleEnd + 1);
