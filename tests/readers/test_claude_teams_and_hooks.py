@@ -86,6 +86,13 @@ def test_a_change_of_model_is_no_notice(read):
     assert read(chain([user(TASK), fallback])).notices == []
 
 
+def test_the_poll_of_a_workflow_keeps_its_anchor(read):
+    launch = call("Workflow", {"script": "run()"}, "Launched", {"status": "async_launched", "taskId": "w1"})
+    poll = call("TaskOutput", {"task_id": "w1"}, "<status>running</status>")
+    _, workflow = read(chain([user(TASK), *launch, *poll])).steps
+    assert workflow.former_ids == [ids.anchor("TaskOutput")]
+
+
 def test_a_queued_task_and_an_apps_instructions_are_no_prompts(read):
     queue = {"type": "queue-operation", "content": '{"task_id":"b1","description":"Wait"}'}
     passing = [queue | {"operation": operation} for operation in ("enqueue", "remove")]

@@ -182,7 +182,9 @@ class Conversation:
             return
         self._calls_seen.add(call_id)
         step = self.session.jobs.polled_by(name, arguments)
-        if step is None:
+        if step is not None:
+            self.timeline.stand_for(step, call_id)
+        else:
             step = self.timeline.call(name, arguments, at=row.get("timestamp"), key=call_id)
             self.session.calls[call_id] = step
             tool = tool_of(step)
