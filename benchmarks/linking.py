@@ -8,6 +8,7 @@ import tempfile
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 import click
 
@@ -17,18 +18,22 @@ from agentscope_site.review.footprints import candidates, footprint
 from agentscope_site.review.judging import judge
 from agentscope_site.review.repository import Repository
 from agentscope_site.settings import Settings
-from benchmarks import checkpoints
+from benchmarks import checkpoints, tampering
 
 SETTINGS = Settings()
 FEWEST_LINES = 3
+DAY = 24 * 3600
 # Each is a share: what is counted, out of what.
 FIGURES = {
     "right session first": ("right first", "commits of 3+ lines"),
+    "the same, where it edited one of the files": ("right first, edited", "edited"),
     "right session among the runs": ("right listed", "commits of 3+ lines"),
     "another session first": ("other first", "commits of 3+ lines"),
+    "a writer that the trailer does not name": ("unnamed", "commits"),
     "an unrelated run": ("unrelated", "commits"),
     "an agent's own file called changed-since": ("changed-since", "agents' files"),
     "an agent's own file called unrecorded": ("unrecorded", "agents' files"),
+    **{f"still tested with {kind}": (f"missed: {kind}", kind) for kind in tampering.KINDS},
 }
 
 
@@ -47,12 +52,13 @@ class Sessions:
 
 
 def reviews(repository, recordings, sessions):
-    """Each commit whose sessions are all at hand, with their recordings and its review."""
+    """Each commit whose sessions are all at hand, with their recordings, its diff and its review."""
     for commit, named in checkpoints.commits(repository):
         key = [recording for checkpoint in named for recording in recordings.get(checkpoint, ())]
         if key and all(each.size and each.session in sessions.run_of for each in key):
             diff = replace(Repository(repository).diff(f"{commit}^..{commit}"), branch=None, base_branch=None)
-            yield commit, key, sessions.review(redacted_diff(diff, SETTINGS))
+            diff = redacted_diff(diff, SETTINGS)
+            yield key, diff, sessions.review(diff)
 
 
 def outcomes(key, review, sessions):
@@ -60,12 +66,18 @@ def outcomes(key, review, sessions):
     right = {sessions.run_of[recording.session] for recording in key}
     writers = [run for run in review.runs if run.lines]
     yield "commits"
-    if any(run.id not in right and is_unrelated(sessions.works[run.id], review) for run in writers):
-        yield "unrelated"
+    if unnamed := [sessions.works[run.id] for run in writers if run.id not in right]:
+        yield "unnamed"
+        if any(is_unrelated(work, review) for work in unnamed):
+            yield "unrelated"
     if sum(file.lines.changed for file in review.files) >= FEWEST_LINES:
         yield "commits of 3+ lines"
         if writers:
             yield "right first" if writers[0].id in right else "other first"
+        if any(has_edited(sessions.works[run], review) for run in right):
+            yield "edited"
+            if writers and writers[0].id in right:
+                yield "right first, edited"
         if any(run.id in right for run in writers):
             yield "right listed"
     alone = {path for recording in key if recording.alone for path in recording.files}
@@ -75,14 +87,34 @@ def outcomes(key, review, sessions):
             yield file.state
 
 
+def tampering_outcomes(diff, review, sessions):
+    """Changes one of the tested files in each way. It must not stay tested."""
+    random = Random(diff.head)
+    tested = [file.path for file in review.files if file.state == "tested"]
+    runs = [sessions.works[run.id] for run in review.runs]
+    for kind in tampering.KINDS if tested else ():
+        path = random.choice(tested)
+        if changed := tampering.tampered(diff, path, kind, random):
+            yield kind
+            if any(file.path == path and file.state == "tested" for file in judge(changed, runs, SETTINGS.trust).files):
+                yield f"missed: {kind}"
+
+
+def has_edited(work, review):
+    """Whether the trace shows an edit to one of the commit's files, in the week before it."""
+    paths, committed = tuple(file.path for file in review.files), review.committed_at.timestamp()
+    times = (each.order[0] for each in work.edits if each.edit.path.endswith(paths))
+    return any(committed - 7 * DAY <= time <= committed + 120 for time in times)
+
+
 def is_unrelated(work, review):
     """A trailer names only the sessions that were open at the commit. Another may have written part of it, and is
-    taken to have if Entire's history allows that: it edited after the commit's parent was made, and before the commit.
+    taken to have if it wrote some of those lines in the day before the commit.
     """
     written = [stretch.edit for file in review.files for stretch in file.stretches if stretch.edit]
     times = [work.clock(edit.number) for edit in written if edit.run == work.run.id]
     committed = review.committed_at.timestamp()
-    return not any(committed - 24 * 3600 <= time <= committed + 120 for time in times)
+    return not any(committed - DAY <= time <= committed + 120 for time in times)
 
 
 def measure(repository):
@@ -91,8 +123,9 @@ def measure(repository):
         checkpoints.extract(repository, recordings, Path(folder))
         sessions = Sessions(Path(folder))
     counts = Counter(sessions=len(sessions.works))
-    for _commit, key, review in reviews(repository, recordings, sessions):
+    for key, diff, review in reviews(repository, recordings, sessions):
         counts.update(outcomes(key, review, sessions))
+        counts.update(tampering_outcomes(diff, review, sessions))
     return counts
 
 

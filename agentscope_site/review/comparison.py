@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from agentscope_site.review.diff import FileDiff, rows_of
 from agentscope_site.review.layout import Passage, bare, says_something, unwrapped
+from agentscope_site.review.packages import declares
+from agentscope_site.review.rewording import Rewording, rewordings
 from agentscope_site.review.work import RunEdit
 
 
@@ -114,8 +116,20 @@ class Comparison:
         yield from (Change("-", line) for line in (*rewrapped, *scripted) if line not in own)
 
     def _in_script(self, sign: str, edit: RunEdit) -> list[str]:
-        changes = self.changes.values() if edit.script else ()
-        return [change.line for change in changes if change.sign == sign and f" {change.line} " in edit.script]
+        """The lines that a command accounts for, although the trace does not show what it did to the file."""
+        if edit.packages:
+            rows = {row for row in self.changes if declares(self.rows[row].text, edit.packages)}
+        elif edit.script:
+            rows = {row for row, change in self.changes.items() if f" {change.line} " in edit.script}
+            rows.update(row for each in self._rewordings if each.is_in(edit.script) for row in each.rows)
+        else:
+            return []
+        return [self.changes[row].line for row in sorted(rows) if self.changes[row].sign == sign]
+
+    @cached_property
+    def _rewordings(self) -> list[Rewording]:
+        blocks = ({row: self.changes[row] for row in block if row in self.changes} for block in self.blocks)
+        return [each for block in blocks for each in rewordings(block)]
 
     @cached_property
     def _text_after(self) -> str:

@@ -88,10 +88,15 @@ class Placement:
     def _swept_by(self, each: RunEdit) -> Iterator[str]:
         """The files under a removed folder, or those that a pattern may stand for."""
         pattern = each.edit.path
-        for file in (comparison.file for comparison in self._files):
-            spelling = self.spelling(file.path)
-            can_apply = file.change == "delete" if each.edit.action == "delete" else bool(each.edit.diff)
-            if can_apply and (is_within(spelling, pattern) or fnmatchcase(spelling, pattern)):
+        for comparison in self._files:
+            file, spelling = comparison.file, self.spelling(comparison.file.path)
+            if not (is_within(spelling, pattern) or fnmatchcase(spelling, pattern)):
+                continue
+            if each.edit.action == "delete":
+                can_apply = file.change == "delete"
+            else:
+                can_apply = bool(each.edit.diff or comparison.effect_of(each))
+            if can_apply:
                 yield file.path
 
     def _place_departure(self, move: RunEdit, origin: str) -> None:

@@ -87,8 +87,7 @@ class _State:
         if edit.replaces_file:
             changes = self._replace_file(edit, changes)
         for change in changes:
-            is_arrival = change.sign == "+" and self.file.moves(change)
-            if self.standing.get(change.opposite) and not is_arrival:
+            if self.standing.get(change.opposite) and not self._ends_a_move(change):
                 self._take_back(change.opposite)
             else:
                 self.standing[change].append(edit)
@@ -110,6 +109,11 @@ class _State:
                 edits.remove(author)
                 authors[row] = previous = author
         return authors
+
+    def _ends_a_move(self, change: Change) -> bool:
+        """Code may be written in its new place before it is taken from the old."""
+        is_due = change.sign == "+" or len(self.standing.get(change, ())) < self.file.wanted[change]
+        return is_due and self.file.moves(change)
 
     def _take_back(self, change: Change) -> None:
         self._tally(change, -1)

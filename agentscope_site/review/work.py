@@ -14,6 +14,7 @@ from agentscope_site.analysis.result import Analysis, Edit
 from agentscope_site.analysis.text import shorten
 from agentscope_site.model import Run, Step, is_absolute, normal_path
 from agentscope_site.review.layout import Passage, bare, says_something
+from agentscope_site.review.packages import manifest_edits
 from agentscope_site.review.result import Citation, Prompt
 
 _PROMPT_LENGTH = 300
@@ -37,6 +38,8 @@ class Work:
         ]
         self._git_steps = [each.at.number for each in analysis.git if each.action in _MOVES_THE_BASE]
         self.edits = [RunEdit(self, edit, _command(steps[edit.at.number - 1])) for edit in _edits(run, analysis)]
+        self.edits += [RunEdit(self, edit, "", packages) for edit, packages in manifest_edits(steps, analysis.checks)]
+        self.edits.sort(key=lambda each: each.edit.at)
 
     def cite(self, step: str) -> Citation:
         return Citation(run=self.run.id, step=step, number=self.numbers[step])
@@ -81,6 +84,7 @@ class RunEdit:
     work: Work
     edit: Edit
     command: str  # the shell line that made it, if one did
+    packages: frozenset[str] = frozenset()  # those that a package manager added, removed or updated by it
 
     @property
     def order(self) -> tuple[float, str, int, int]:

@@ -147,7 +147,9 @@ class _Candidate:
         if self.on_branch or self._diff.began_at is None:
             return False
         is_early = self.work.is_before(trial.edits[-1].edit.at.number, self._diff.began_at - _USUAL_WAIT)
-        return is_early or is_late(self._diff, self.work, trial.edits[0].edit.at.number)
+        # Work may wait for its commit, and then the edits are all that changed in the file.
+        has_waited = trial.after.is_settled and any(is_distinctive(change.line) for change in trial.gained)
+        return (is_early and not has_waited) or is_late(self._diff, self.work, trial.edits[0].edit.at.number)
 
 
 def _distinctive(changes: Iterable[Change], trial: _Trial) -> set[Change]:

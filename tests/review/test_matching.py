@@ -1,5 +1,7 @@
 """What may happen to code between a session and the commit, and what may not."""
 
+from datetime import timedelta
+
 import pytest
 
 from tests.review.clones import CART, PLAIN_TAX, ROUNDED_TAX, TAX
@@ -136,13 +138,59 @@ def test_a_file_that_was_renamed_outside_the_run_keeps_its_author(clone):
         ("rm src/cart.py", "src/cart.py"),
         ("sed -i 's/RATE/VAT_RATE/g' src/tax.py", "src/tax.py"),
         (f"cat > src/rows.py <<'EOF'\n{WRITTEN}EOF", "src/rows.py"),
+        ("sed -i 's/gross(net/total(net/; s/RATE = 0\\.2/RATE = 0.3/' src/tax.py", "src/tax.py"),
+        ("find . -name '*.py' -exec sed -i 's/RATE/VAT_RATE/g' {} +", "src/tax.py"),
         ("echo 'REDUCED_RATE = 0.05' >> src/tax.py", "src/tax.py"),
     ],
-    ids=["rm", "sed", "heredoc", "append"],
+    ids=["rm", "sed", "heredoc", "two seds in one", "find", "append"],
 )
 def test_the_shells_edits_count(clone, line, path):
     clone.agent().really(line).green().done()
     assert clone.judge() == ("passed", {path: "tested"})
+
+
+def test_a_script_does_not_account_for_other_changes(clone):
+    clone.agent().really("find . -name '*.py' -exec sed -i 's/RATE/VAT_RATE/g' {} +").green().done()
+    clone.replace("src/tax.py", "VAT_RATE = 0.2", "VAT_RATE = 0.3")
+    assert clone.judge()[1] == {"src/tax.py": "changed-since"}
+
+
+MANIFESTS = {
+    "package.json": ("pnpm -F web add @acme/money@2", '"dependencies": {\n"a": "1"\n}\n', '"@acme/money": "^2.0.1",'),
+    "pyproject.toml": ("uv add 'py_money>=2'", "dependencies = [\n]\n", '"py-money>=2",'),
+    "go.mod": ("go get example.com/money", "require (\n)\n", "example.com/money v1.0.0\nexample.com/x v1 // indirect"),
+}
+
+
+@pytest.mark.parametrize("path", MANIFESTS)
+def test_a_package_manager_writes_the_packages_that_it_was_given(clone, path):
+    line, before, added = MANIFESTS[path]
+    clone.base({path: before})
+    clone.agent().shell(f"{line} && make test").done()
+    clone.write(path, before.replace("\n", f"\n{added}\n", 1))
+    assert clone.judge() == ("passed", {path: "tested"})
+    clone.replace(path, added, f"{added}\nanother 1.0")
+    assert clone.judge() == ("warning", {path: "changed-since"})
+
+
+def test_a_package_that_was_added_after_the_tests(clone):
+    clone.agent().green("pytest -q && uv add money").done()
+    clone.write("pyproject.toml", '"money>=2",\n')
+    assert clone.judge() == ("warning", {"pyproject.toml": "untested"})
+
+
+def test_code_that_was_copied_to_a_function_and_then_removed(clone):
+    agent = clone.agent().change(old="def gross(", new=f"def due(net_amount):\n{PLAIN_TAX}\n\n\ndef gross(")
+    agent.change(
+        old=f"tax(net_amount):\n{PLAIN_TAX}", new="tax(net_amount):\n    return due(net_amount)"
+    ).green().done()
+    assert clone.judge() == ("passed", {"src/tax.py": "tested"})
+
+
+def test_an_edit_that_waited_days_for_its_branch_and_commit(clone):
+    clone.agent(branch="main").change().red().done()
+    clone.now += timedelta(days=3)
+    assert clone.judge() == ("failed", {"src/tax.py": "failing"})
 
 
 def test_a_deletion_outside_the_run_is_unrecorded(clone):
