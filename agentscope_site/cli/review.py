@@ -1,6 +1,7 @@
 """`review`: whether the code in a range of commits was tested, in the terminal and as a gate."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,10 @@ from agentscope_site.archive.pulls import make_review
 from agentscope_site.cli.common import Project, report_problems, with_settings
 from agentscope_site.cli.repository_runs import git_errors, runs_for, traces_option
 from agentscope_site.rendering.environment import environment
-from agentscope_site.rendering.review_page import TONES, render_review_export
+from agentscope_site.rendering.review_page import TONES, render_review_export, unrecorded_places
 from agentscope_site.rendering.wording import clip, count, printable
-from agentscope_site.review.diff import rows_of
 from agentscope_site.review.repository import Repository
-from agentscope_site.review.result import Citation, Review, ReviewedFile
+from agentscope_site.review.result import Citation, Review, ReviewedFile, State
 from agentscope_site.settings import Settings
 
 _FAILING = {None: (), "failed": ("failed",), "warning": ("failed", "warning")}
@@ -106,13 +106,13 @@ def _lines(review: Review) -> Iterator[str]:
     yield f"{_coloured(review.status, review.status)}  {click.style(_plain(review.verdict), bold=True)}"
     if review.files:
         yield ""
-    for file in review.files:
-        yield f"  {_coloured(f'{file.state:13}', TONES[file.state])}  {_plain(file.path)}"
-        if review.runs or file.state != "unrecorded":
-            yield f"  {'':13}  {click.style(_plain(_explanation(file)), dim=True)}"
-    if review.findings:
+    for (state, explanation), files in _alike(review.files).items():
+        yield from (f"  {_coloured(f'{state:13}', TONES[state])}  {_plain(file.path)}" for file in files)
+        if review.runs or state != "unrecorded":
+            yield f"  {'':13}  {click.style(_plain(explanation), dim=True)}"
+    if review.further_findings:
         yield ""
-    for finding in review.findings:
+    for finding in review.further_findings:
         label = _coloured(f"{finding.rule} ({finding.severity})", finding.severity)
         yield f"  {label}: {_plain(finding.message)} (run {finding.run[:8]})"
     if review.runs:
@@ -122,20 +122,21 @@ def _lines(review: Review) -> Iterator[str]:
         yield f"  run {run.id[:8]}  {_plain(run.title, 70)} ({share})"
 
 
+def _alike(files: Sequence[ReviewedFile]) -> dict[tuple[State, str], list[ReviewedFile]]:
+    """Files with the same explanation get it once."""
+    groups = defaultdict(list)
+    for file in files:
+        groups[file.state, _explanation(file)].append(file)
+    return groups
+
+
 def _explanation(file: ReviewedFile) -> str:
     if file.state == "tested" and file.check:
         return f"`{clip(file.check.command, 60)}` at {_step(file.check)}: {file.reason}"
-    if file.state == "changed-since" and (places := _unrecorded_lines(file)):
-        return f"{file.reason}: see line {places}"
+    if lines := [str(line) for line in unrecorded_places(file).values()]:
+        named = ", ".join(lines[:_PLACES_NAMED]) + ("…" if lines[_PLACES_NAMED:] else "")
+        return f"{file.reason}: see {'lines' if lines[1:] else 'line'} {named}"
     return f"{file.reason} ({_step(file.evidence)})" if file.evidence and file.needs_attention else file.reason
-
-
-def _unrecorded_lines(file: ReviewedFile) -> str:
-    """Where each stretch that is in no run begins. Removed lines are found by the line that follows them."""
-    rows = list(rows_of(file.patch))
-    starts = (each.start for each in file.stretches if each.edit is None and rows)
-    numbers = [next((row.new for row in rows[start:] if row.new), rows[start].old) for start in starts]
-    return ", ".join(map(str, numbers[:_PLACES_NAMED])) + ("…" if numbers[_PLACES_NAMED:] else "")
 
 
 def _step(cited: Citation) -> str:

@@ -42,6 +42,13 @@ def file_anchor(path: str) -> str:
     return f"f-{hashlib.sha256(path.encode()).hexdigest()[:10]}"
 
 
+def unrecorded_places(file: ReviewedFile) -> dict[int, int | None]:
+    """The first row of each stretch that is in no run, and its line. A removed line is found by the one after it."""
+    rows = list(rows_of(file.patch)) if file.state == "changed-since" else []
+    starts = (each.start for each in file.stretches if each.edit is None and each.start < len(rows))
+    return {start: next((row.new for row in rows[start:] if row.new), rows[start].old) for start in starts}
+
+
 def render_review(review: Review, env: Environment, view: View, runs_on_site: Collection[str]) -> Page:
     return Page(_title(review), _body(review, env, view, runs_on_site, standalone=False))
 
@@ -77,6 +84,7 @@ def _body(review: Review, env: Environment, view: View, runs_on_site: Collection
         on_site=runs_on_site,
         address=address,
         file_anchor=file_anchor,
+        unrecorded_places=unrecorded_places,
         tones=TONES,
         sections=dict(_sections_by_path(review)),
         edits_of=_edits_of,

@@ -71,9 +71,14 @@ class Comparison:
             self._included[change] = f" {unwrapped(change.line)}" in self._changed_text[change.sign]
         return self._included[change]
 
-    def shows(self, line: str) -> bool:
-        """Whether the file has that text now, as far as the patch tells."""
-        return f" {unwrapped(line)}" in self._text_after
+    def lacks(self, line: str, copies: int) -> bool:
+        """Whether the file has gained fewer copies of a line than were written, in whichever way they are wrapped."""
+        added, text = self.wanted[Change("+", line)], f" {unwrapped(line)}"
+        if not added:
+            return text not in self._text_after
+        if copies <= added - self.wanted[Change("-", line)]:
+            return False
+        return copies > self._text_after.count(text.rstrip()) - self._text_before.count(text.rstrip())
 
     def block_of(self, row: int) -> range:
         """The added and removed rows around one of them."""
@@ -134,6 +139,10 @@ class Comparison:
     @cached_property
     def _text_after(self) -> str:
         return " " + "".join(passage.text for passage in self._after)
+
+    @cached_property
+    def _text_before(self) -> str:
+        return " " + "".join(passage.text for passage in self._before)
 
     @cached_property
     def _changed_text(self) -> dict[str, str]:

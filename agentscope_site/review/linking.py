@@ -41,11 +41,11 @@ class _Moves:
     """A line that was removed in one place and added in another is not new text."""
 
     def __init__(self, written: Sequence[Written]) -> None:
-        self._ends: Counter[Change] = Counter()
-        for each in written:
-            for row, change in each.file.changes.items():
-                # A stock line that a run added or removed is accounted for, and is no end of another's move.
-                self._ends[change] += row not in each.found.authors or is_distinctive(change.line)
+        authored = Counter(each.file.changes[row] for each in written for row in each.found.authors)
+        self._ends = Counter(change for each in written for change in each.file.changes.values())
+        for change, times in authored.items():
+            # Neither a stock line that a run added or removed, nor one that a run moved, ends another's move.
+            self._ends[change] -= min(times, authored[change.opposite]) if is_distinctive(change.line) else times
 
     def explain(self, change: Change) -> bool:
         """Uses up the move's other end."""

@@ -35,14 +35,17 @@ def undone(file: Comparison, edits: Sequence[RunEdit]) -> list[Change]:
     # A file that was written whole repeats old lines, which a patch shows only near a change.
     is_new = file.file.change == "add"
     found = []
-    for change, writers in _State(file, edits).standing.items():
-        if not writers or change in file.wanted:
+    standing = _State(file, edits).standing
+    for change, writers in standing.items():
+        if not writers:
             continue
         if change.sign == "-":
-            if is_distinctive(change.line) and change.line in file.context:
+            if change not in file.wanted and is_distinctive(change.line) and change.line in file.context:
                 found.append(change)
-        elif not file.shows(change.line) and (is_new or not all(edit.replaces_file for edit in writers)):
-            found.append(change)
+        elif is_new or not any(edit.replaces_file for edit in writers):
+            copies = sum(change.line in edit.added for edit in writers) - len(standing.get(change.opposite, ()))
+            if file.lacks(change.line, copies):
+                found.append(change)
     return found
 
 

@@ -12,6 +12,13 @@ State = Literal["failing", "untested", "changed-since", "unrecorded", "tested", 
 GRAVEST_STATES_FIRST: tuple[State, ...] = get_args(State)
 
 _LONGEST_EXEMPT_PATCH = 20_000
+_SAID_BY_STATES = (
+    "failing-checks",
+    "no-verification",
+    "stale-verification",
+    "untested-change",
+    "inconclusive-verification",
+)
 
 
 class Pull(Record):
@@ -114,6 +121,11 @@ class Review(Record):
     files: list[ReviewedFile] = Field(default_factory=list, description="Gravest state first.")
     findings: list[ReviewFinding] = Field(default_factory=list, description="Gravest first.")
     problems: list[Problem] = Field(default_factory=list)
+
+    @property
+    def further_findings(self) -> list[ReviewFinding]:
+        """Those that do not just repeat a file's state."""
+        return [finding for finding in self.findings if finding.rule not in _SAID_BY_STATES]
 
     def without_content(self) -> "Review":
         """For `content: summary`: no code, prompts or quotes."""

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from os.path import commonprefix
 
 _WORD = re.compile(r"\w{3}")
 _MAX_GAP = 120  # characters of a script between the old words and the new
@@ -34,10 +33,15 @@ def rewordings(block: Mapping[int, tuple[str, str]]) -> Iterator[Rewording]:
 
 def _differing(old: list[str], new: list[str]) -> tuple[str, str] | None:
     """With their neighbours, where they say too little alone. None for lines with nothing in common."""
-    start = len(commonprefix([old, new]))
-    end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    start = _alike_at_first(old, new)
+    end = _alike_at_first(old[start:][::-1], new[start:][::-1])
     if not start and not end:
         return None
     if not all(_WORD.search(" ".join(side[start : len(side) - end])) for side in (old, new)):
         start, end = max(0, start - 1), max(0, end - 1)
     return " ".join(old[start : len(old) - end]), " ".join(new[start : len(new) - end])
+
+
+def _alike_at_first(old: list[str], new: list[str]) -> int:
+    differences = (place for place, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
+    return next(differences, min(len(old), len(new)))

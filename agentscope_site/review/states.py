@@ -53,7 +53,9 @@ class Judge:
             return Judgement("failing", f"`{failure.command}` failed, and nothing cleared that", failure)
         tested = self._latest_pass(timeline)
         if file.unrecorded or file.undone:
-            return Judgement("changed-since", _what_changed(file), tested.check if tested else None)
+            if tested:
+                return Judgement("changed-since", _what_changed(file), tested.check)
+            return Judgement("changed-since", f"{_what_changed(file)}, and no passing test followed the runs' edits")
         return tested or Judgement("untested", self._why_untested(timeline))
 
     def _exemption(self, linked: LinkedFile) -> str | None:

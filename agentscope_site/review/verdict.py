@@ -41,14 +41,19 @@ def verdict_of(
         gaps.append(f"{count(unlisted, 'more file')} could not be read")
     tested = [file for file in files if file.state == "tested"]
     finding = _gravest(findings)
+    # A check that failed speaks for a file where the failure was mended or lies elsewhere.
+    all_passed = all(file.check and file.check.passed for file in tested)
+    tests = "Tests passed" if all_passed else "Tests ran"
     if gaps:
         needing_tests = sum(file.state != "exempt" for file in files)
-        opening = [f"Tests passed after {len(tested)} of {needing_tests} files"] if tested else []
+        opening = [f"{tests} after {len(tested)} of {needing_tests} files"] if tested else []
         return "; ".join([*opening, *gaps]) + "."
     if not tested:
         return finding.headline if finding else "None of the changed files needs a test."
-    passed = "Tests passed after the last change to " + (f"all {len(tested)} files" if tested[1:] else _subject(tested))
-    return f"{passed}, but {finding.headline[:1].lower()}{finding.headline[1:]}" if finding else f"{passed}."
+    said = f"{tests} after the last change to " + (f"all {len(tested)} files" if tested[1:] else _subject(tested))
+    if finding:
+        return f"{said}, but {finding.headline[:1].lower()}{finding.headline[1:]}"
+    return f"{said}." if all_passed else f"{said}, and what failed was mended or lies elsewhere."
 
 
 def _gravest(findings: Sequence[ReviewFinding]) -> ReviewFinding | None:

@@ -85,6 +85,16 @@ def test_a_trace_that_cannot_be_read_does_not_pass_the_gate(tested):
         assert (result.exit_code, "job.json" in result.stderr) == (1, True)
 
 
+def test_a_reason_is_given_once(clone):
+    clone.agent().change().change_cart().done()
+    clone.commit()
+    text = clone.run("review").stdout
+    assert ("no-verification" in text, text.count("no test ran")) == (False, 2)
+    assert [each["rule"] for each in clone.review()["findings"]] == ["no-verification"]
+    clone.agent("Run the tests").green().done()
+    assert clone.run("review").stdout.count("`pytest -q` at step 2") == 1
+
+
 def test_ranges(tested):
     tested.agent("Skip empty prices").change_cart().done()
     tested.commit()

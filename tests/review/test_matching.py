@@ -92,6 +92,19 @@ def test_an_old_file_that_was_only_formatted_is_exempt(clone, formatter):
     assert clone.judge() == ("passed", {"src/tax.py": "tested", path: "exempt"})
 
 
+def test_one_of_two_like_lines_taken_out_is_seen(clone):
+    twice = f"{WRITTEN}\n\n{WRITTEN.replace('total', 'subtotal')}"
+    fewer = twice.replace("        require_positive(price)\n", "", 1)
+    assert state_after(clone, "src/rows.py", twice, fewer) == "changed-since"
+
+
+def test_a_second_copy_of_a_line_that_the_run_moved_is_seen(clone):
+    line = "    return net_amount + tax(net_amount)\n"
+    clone.agent().change(old=line, new=f"    if net_amount:\n    {line}").green().done()
+    clone.replace("src/tax.py", "def tax(net_amount):\n", f"def tax(net_amount):\n{line}")
+    assert clone.judge()[1] == {"src/tax.py": "changed-since"}
+
+
 def test_a_stock_line_that_the_run_removed_elsewhere_is_no_move(clone):
     clone.base({"src/cart.py": "def total(prices):\n    return None\n"})
     clone.agent().change().change("src/cart.py", "    return None", "    return sum(prices or [])").green().done()

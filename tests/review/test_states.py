@@ -39,6 +39,13 @@ def test_a_failure_that_the_run_mended_is_gone(clone):
     assert clone.judge() == only_tax("passed", "tested")
 
 
+def test_the_verdict_does_not_say_that_a_failed_check_passed(clone):
+    agent = clone.agent().change().change_cart().red()
+    agent.change(old="ndigits=2", new="ndigits=3").green("pytest tests/test_tax.py").done()
+    assert clone.judge() == ("passed", {"src/tax.py": "tested", "src/cart.py": "tested"})
+    assert clone.review()["verdict"].startswith("Tests ran after the last change to all 2 files, and what failed")
+
+
 def test_code_pushed_after_a_tested_session(clone):
     clone.agent().change().green().done()
     clone.commit()
