@@ -4,7 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from agentscope_site.model import FileEdit
-from tests.run_page.runs import call, exported, made_run
+from agentscope_site.readers.reading import read_trace
+from tests.run_page.runs import call, exported, made_run, parsed
+from tests.sessions import Session
 
 
 def edit(number, diff, path="src/tax.py", **fields):
@@ -56,3 +58,21 @@ def test_a_to_do_list_is_a_checklist(visit, tmp_path):
     expect(page.get_by_role("checkbox", name="Test it")).not_to_be_checked()
     expect(page.locator("#s-1 summary")).to_contain_text("1 of 2 done")
     expect(page.locator("#s-1")).not_to_contain_text("activeForm")
+
+
+def test_tasks_that_change_one_at_a_time_make_a_checklist(tmp_path):
+    session = Session()
+    for number, subject in enumerate(("Round <half> up", "Run the tests"), 1):
+        arguments = {"subject": subject, "description": "In cents.\nNot in floats.", "activeForm": "Working"}
+        session.call("TaskCreate", arguments, f"Task #{number} created successfully: {subject}")
+    for number, status in ((1, "completed"), (2, "in_progress"), (9, "completed")):
+        session.call("TaskUpdate", {"taskId": str(number), "status": status}, f"Updated task #{number} status")
+    [run] = read_trace(session.write(tmp_path)).runs
+    created, _, finished, begun, stranger = parsed(run).select(".step.plan")
+    assert created.select_one("pre.input").text == "In cents.\nNot in floats."
+    assert [part.text for part in finished.select("summary :is(span, em)")] == ["Round <half> up", "1 of 2 done"]
+    assert [(item.text, *item["class"]) for item in begun.select(".todos li")] == [
+        ("Round <half> up", "done"),
+        ("Run the tests", "in-progress"),
+    ]
+    assert stranger.select(".todos") == [] and "taskId: 9" in stranger.text

@@ -1,6 +1,5 @@
 """What a step opens to. The script draws it from data; the few details that are in the page itself are HTML too."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,7 +7,7 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from agentscope_site.model import Step, ToolCall
-from agentscope_site.rendering.checklist import checklist
+from agentscope_site.rendering.checklist import Plan
 from agentscope_site.rendering.run_page import text
 from agentscope_site.rendering.run_page.diffs import Diff, DiffWriter
 from agentscope_site.rendering.run_page.lines import Line
@@ -25,8 +24,6 @@ BLOCK_LIMIT = 100_000  # of one output, diff or message
 READS_BUDGET = 4_000  # shared by all files read
 MIN_READ = 200
 MARKDOWN_BUDGET = 300_000
-
-_PLAN_EXPLANATION = re.compile(r"^explanation: (.*)", re.MULTILINE)
 
 # A class for the block, and its text.
 Block = tuple[str, list[Piece]]
@@ -83,8 +80,10 @@ class DetailWriter:
 
     def _prose(self, step: Step) -> str:
         if step.tool:
-            todos = checklist(step.tool) if len(step.tool.arguments or "") <= self._limit else []
-            return self._render("checklist", todos) if todos else ""
+            plan = self._marks.plans.get(step.id)
+            if plan is None or sum(len(todo.text) for todo in plan.todos) > self._limit:
+                return ""
+            return self._render("checklist", plan.todos)
         words = step.text if step.kind in ("prompt", "message") else None
         if not words or len(words) > min(self._limit, self._markdown_left) or not has_markdown(words):
             return ""
@@ -93,7 +92,8 @@ class DetailWriter:
 
     def _blocks(self, step: Step, line: Line, *, has_prose: bool) -> list[Block]:
         if step.tool:
-            texts = [("words", step.text), *_call_texts(step.tool, has_checklist=has_prose)]
+            plan = self._marks.plans[step.id] if has_prose else None
+            texts = [("words", step.text), *_call_texts(step.tool, plan)]
         else:
             texts = [("words", None if has_prose else step.text)]
         texts += [("note", note) for note in step.notes]
@@ -119,10 +119,11 @@ class DetailWriter:
         )
 
 
-def _call_texts(call: ToolCall, *, has_checklist: bool) -> list[tuple[str, str | None]]:
+def _call_texts(call: ToolCall, shown_plan: Plan | None) -> list[tuple[str, str | None]]:
+    if shown_plan:
+        return [("input", shown_plan.explanation), ("output", call.output)]
     target = None if call.command or call.edits else call.target
-    arguments = "\n".join(_PLAN_EXPLANATION.findall(call.arguments or "")) if has_checklist else call.arguments
-    return [("command", call.command), ("input", target), ("input", arguments), ("output", call.output)]
+    return [("command", call.command), ("input", target), ("input", call.arguments), ("output", call.output)]
 
 
 def _block(role: str, part: text.Excerpt) -> Block:

@@ -7,9 +7,9 @@ from datetime import UTC
 from agentscope_site.analysis.result import Check
 from agentscope_site.model import Run, Step, ToolCall
 from agentscope_site.rendering import wording
-from agentscope_site.rendering.checklist import Todo, checklist
+from agentscope_site.rendering.checklist import Plan
 from agentscope_site.rendering.run_page.marks import Marks
-from agentscope_site.rendering.run_page.text import diff_counts, preview
+from agentscope_site.rendering.run_page.text import diff_counts, preview, with_code
 
 SUBJECT_LENGTH = 130
 WORDS_LENGTH = 260
@@ -70,8 +70,8 @@ def step_line(run: Run, step: Step, marks: Marks) -> Line:
         rewound=step.rewound,
         former_ids=step.former_ids,
     )
-    if step.tool and step.tool.status == "ok" and (todos := checklist(step.tool)):
-        _describe_checklist(line, todos)
+    if step.tool and step.tool.status == "ok" and step.id in marks.plans:
+        _describe_plan(line, marks.plans[step.id])
     elif step.tool:
         _describe_call(line, run, step, step.tool)
     else:
@@ -85,17 +85,18 @@ def _describe_words(line: Line, step: Step) -> None:
     is_prose = step.kind in ("prompt", "message")
     limit = WORDS_LENGTH if is_prose else THOUGHT_LENGTH if step.kind == "thought" else SUBJECT_LENGTH
     line.subject = preview(words, limit) if is_prose else wording.clip(words, limit)
+    if step.kind == "thought":
+        line.subject = with_code(line.subject)
     line.is_whole = len(words) <= limit and "\n" not in words and "](" not in words
     if step.kind == "event":
         event = step.event or "note"
         line.verb = _EVENTS.get(event, event.capitalize())
 
 
-def _describe_checklist(line: Line, todos: list[Todo]) -> None:
-    in_hand = min(todos, key=lambda todo: (todo.state != "in-progress", todo.state != "pending"))
+def _describe_plan(line: Line, plan: Plan) -> None:
     line.verb = "Plan"
-    line.subject = wording.clip(in_hand.text, SUBJECT_LENGTH)
-    line.result = f"{sum(todo.state == 'done' for todo in todos)} of {len(todos)} done"
+    line.subject = wording.clip(plan.in_hand.text, SUBJECT_LENGTH)
+    line.result = f"{sum(todo.state == 'done' for todo in plan.todos)} of {len(plan.todos)} done"
 
 
 def _describe_call(line: Line, run: Run, step: Step, call: ToolCall) -> None:

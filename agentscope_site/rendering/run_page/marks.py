@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from agentscope_site.analysis.result import Analysis, Check, Claim, Finding, Mend, Moment, Part, Text
 from agentscope_site.model import Run
+from agentscope_site.rendering.checklist import plans
 
 LINKS_PER_FINDING = 6
 
@@ -12,6 +13,7 @@ class Marks:
     def __init__(self, run: Run, analysis: Analysis) -> None:
         self.steps = list(run.walk())
         self.numbers = {step.id: number for number, step in enumerate(self.steps, 1)}
+        self.plans = plans(self.steps)
         self.risks = analysis.risks
         self.failures = {failure.step: failure for failure in analysis.failures}
         self.checks: dict[str, list[Check]] = defaultdict(list)
