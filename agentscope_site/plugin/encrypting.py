@@ -1,5 +1,8 @@
 """What `encrypt: true` asks of a build, checked before it touches the site's folder."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import get_plugin_logger
 
@@ -23,3 +26,11 @@ def checked(settings: Settings, *, is_serving: bool, is_dirty: bool) -> Settings
     except SiteKeyError as error:
         raise PluginError(f"agentscope: {error}") from None
     return settings
+
+
+def require_unpublished_cache(settings: Settings, published: Iterable[str]) -> None:
+    if not (settings.encrypt and settings.cache_dir):
+        return
+    for folder in published:
+        if settings.cache_dir.resolve().is_relative_to(Path(folder).resolve()):
+            raise PluginError(f"agentscope: the cache is in clear text, and would be published from {folder}. Move it.")

@@ -77,6 +77,8 @@ class AgentScopePlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             self.root = Path.cwd()
             project_root = self.standalone["project"] and Path(self.standalone["project"])
         self.cache_folder = (self.settings.cache_dir or default_folder(self.settings.traces)) / "agentscope"
+        outputs = self.standalone["skip"] if self.standalone else [config.site_dir]
+        encrypting.require_unpublished_cache(self.settings, [config.docs_dir, *outputs])
         if self.is_serving:
             self.imports = ImportFolders(self.settings.traces, project_root)
             traces = dict.fromkeys((*self.settings.traces, *self.imports.shown()))

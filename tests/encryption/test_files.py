@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from mkdocs.exceptions import Abort
 
 from agentscope_site.encryption.sealing import Sealer
 from agentscope_site.site_key import VARIABLE, key_bytes
@@ -117,6 +118,18 @@ def test_a_dirty_build_is_refused(tmp_path, monkeypatch):
     done = subprocess.run([sys.executable, "-m", "mkdocs", "build", "--dirty"], cwd=tmp_path, capture_output=True)
     assert done.returncode == 1
     assert b"--dirty could leave clear text" in done.stderr
+
+
+def test_a_cache_that_would_be_published_is_refused(traces, tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv(VARIABLE, KEY)
+    result = run_cli("build", traces, "-o", tmp_path, "--cache-dir", tmp_path / "cache", "--encrypt")
+    assert result.exit_code == 1 and "the cache is in clear text" in result.output
+    assert contents(tmp_path) == {}
+    for folder in ("docs", "site"):
+        (tmp_path / f"in-{folder}").mkdir()
+        with pytest.raises(Abort):
+            mkdocs_site(tmp_path / f"in-{folder}", {"encrypt": True, "cache_dir": f"{folder}/cache"})
+        assert f"published from {tmp_path / f'in-{folder}' / folder}" in caplog.text
 
 
 def test_a_file_of_an_unknown_kind_is_never_passed_through():
