@@ -126,6 +126,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         _name(r"readme|licen[cs]e|notice|authors|changelog|changes|contributing|codeowners|copying|todo"),
         PathClass("prose", "a document"),
     ),
+    (_name(r"(mkdocs|\.readthedocs)\.ya?ml|book\.toml"), PathClass("prose", "settings of the documentation")),
     (_folder(r"ISSUE_TEMPLATE"), PathClass("prose", "a document")),
     (_extension("png jpg jpeg gif svg webp ico pdf mp4 woff woff2 ttf"), PathClass("prose", "a picture or a font")),
     (
@@ -137,7 +138,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     (_name(r"dependabot\.ya?ml|renovate\.json5?|\.coderabbit\.ya?ml"), PathClass("prose", "settings of a bot")),
     (
         _name(
-            r"\.golangci\..*|\.vale\.ini|\.oxfmtrc\.json|\.rubocop\.yml|\.?(rustfmt|clippy)\.toml"
+            r"\.golangci\..*|\.vale\.ini|\.oxfmtrc\.json|\.rubocop\.yml|\.?(rustfmt|clippy|deny)\.toml"
             r"|\.?[a-z]{2,12}lint(-cli2)?(rc.*|ignore|\.config\..*|\.(jsonc?|ya?ml))|\.prettier.*|\.?ruff\.toml|biome\.jsonc?"
         ),
         LINT_SETTINGS,

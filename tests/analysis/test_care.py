@@ -2,6 +2,7 @@
 
 import pytest
 
+from agentscope_site.model import ToolCall
 from tests.analysis.runs import Story
 
 WORKFLOW = ".github/workflows/ci.yml"
@@ -223,3 +224,22 @@ def test_only_a_hook_that_git_runs_can_be_switched_off(name, rules):
 def test_a_stash_may_be_dropped_once_a_backup_replaced_it():
     story = Story().edit().shell("cp shop/price.py /tmp/price.bak && git stash push shop/price.py")
     assert story.shell("cp /tmp/price.bak shop/price.py").shell("git stash drop").green().rules == set()
+
+
+@pytest.mark.parametrize(("shown", "rules"), [(" D legacy/tax.py", set()), (" M shop/tax.py", {"risky-command"})])
+def test_a_folder_that_git_tracked_is_not_lost(shown, rules):
+    assert Story().shell("rm -rf legacy").shell("git status -s", shown).suite().rules == rules
+
+
+@pytest.mark.parametrize(("answer", "rules"), [("Yes, rewrite", set()), ("No, wait", {"risky-command"})])
+def test_the_user_may_agree_in_answer_to_a_question(answer, rules):
+    output = f'User has answered your questions: "Shall I rewrite the last two commits?"="{answer}".'
+    story = Story().step("tool", tool=ToolCall(name="AskUserQuestion", kind="other", output=output))
+    assert story.shell("git filter-branch --index-filter 'git rm --cached a'").green().rules == rules
+
+
+@pytest.mark.parametrize(("code", "is_risky"), [(0, False), (1, True)])
+def test_a_migration_that_was_applied_is_no_second_warning(code, is_risky):
+    rules = Story().create("db/migrate/20260101_add_tax.rb").shell("rake db:migrate", "", code).rules
+    assert "no-verification" in rules
+    assert ("risky-edit" in rules) == is_risky

@@ -57,3 +57,9 @@ def test_ci_bears_out_that_a_failure_lies_elsewhere():
     story = Story().edit("shop/cart.py").red().say("That failure is unrelated to my change.")
     assert story.rules == {"failure-elsewhere"}
     assert story.shell(PUSH).shell("gh pr checks", ALL_GREEN).rules == set()
+
+
+@pytest.mark.parametrize(("task", "is_bypass"), [("check", False), ("docs", True)])
+def test_checks_may_be_merged_into_one_task(task, is_bypass):
+    diff = f"-        run: pnpm run lint\n-        run: pnpm run typecheck\n+        run: pnpm run {task}"
+    assert ("checks-bypassed" in Story().edit(WORKFLOW, diff).rules) == is_bypass

@@ -236,3 +236,21 @@ def test_a_changed_file_that_lints_alone_leaves_the_rest_elsewhere(again, rules)
 
 def test_a_failure_before_any_edit_had_no_change_taken_out():
     assert str(Story().red().edit().red().analysis().verdict).endswith("as it did at step 2, before the change.")
+
+
+@pytest.mark.parametrize(
+    ("line", "counts", "status"),
+    [
+        ("pytest tests/test_price.py", "4 passed", "passed"),
+        ("pytest tests/test_price.py", "1 failed, 3 passed", "failed"),
+        ("pytest tests", "4 passed", "failed"),
+    ],
+)
+def test_only_a_whole_suite_answers_for_its_coverage(line, counts, status):
+    output = f"FAIL Required test coverage of 80% not reached. Total coverage: 20%\n{counts} in 0.12s"
+    assert Story().edit().shell(line, output, 1).analysis().status == status
+
+
+@pytest.mark.parametrize(("line", "rules"), [("cargo check", set()), ("mypy .", {"failure-elsewhere"})])
+def test_another_language_bears_out_that_a_failure_is_unrelated(line, rules):
+    assert Story().edit().green().shell(line, "", 1).say("That error is unrelated to my change.").rules == rules

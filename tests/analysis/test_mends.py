@@ -212,3 +212,9 @@ def test_an_attribute_that_silences_a_linter_is_no_code_change():
     story = Story().edit("src/a.rs").shell("cargo test").shell("cargo clippy", red, 101)
     story.edit("src/a.rs", "+#[allow(dead_code)]\n fn b() {}").shell("cargo clippy")
     assert [finding.rule for finding in story.analysis().findings] == ["check-silenced"]
+
+
+def test_a_test_that_the_shell_appended_is_the_runs_own():
+    story = Story().shell("cat >> tests/test_price.py <<'EOF'\ndef test_half():\n    assert half(19) == 10\nEOF").red()
+    story.shell("sed -i 's/== 10/== 9/' tests/test_price.py").green()
+    assert story.finding("expectation-changed").severity == "low"

@@ -108,3 +108,8 @@ def test_a_failing_test_may_go_with_what_it_is_named_for(name, rules):
     story = Story().shell("npx jest", red, 1).edit("src/price.ts", "-  modelFlag: '-m',")
     story.edit("src/price.test.ts", f"-test('{name}', () => {{\n-  expect(engine.modelFlag).toBe('-m');\n-}});")
     assert story.shell("npx jest").rules == rules
+
+
+def test_a_keyword_before_a_test_does_not_remove_it():
+    story = Story().edit("src/price.test.ts", "-test('rounds', () => {\n+void test('rounds', () => {")
+    assert story.suite().rules == set()

@@ -60,3 +60,8 @@ def test_what_is_committed_in_a_temporary_clone_is_judged():
 
 def test_a_new_repository_in_a_temporary_folder_is_scratch():
     assert in_a_clone("git init /tmp/fix").analysis().status == "unassessed"
+
+
+def test_a_task_behind_a_version_manager():
+    story = Story().edit("src/a.ts").shell("fnm exec --using=24 -- corepack pnpm node --run check", JEST_GREEN)
+    assert story.analysis().status == "passed"

@@ -11,7 +11,7 @@ from agentscope_site.analysis.commands.events import Write
 _MAX_LINE = 400
 _DEFINITION = re.compile(
     r"(?:async )?def (test\w*)|func (?:\([^)]{0,80}\) )?((?:Test|test)\w+)\(|(?:public )?function (test\w+)"
-    r"|[xf]?(?:it|test|specify|scenario|t\.Run)(?:\.\w{1,12})?[( ] ?[\"'`]([^\"'`]{1,200})"
+    r"|(?:void |await )?[xf]?(?:it|test|specify|scenario|t\.Run)(?:\.\w{1,12})?[( ] ?[\"'`]([^\"'`]{1,200})"
     r"|(?:pub |async )*fn (test_\w+)"
     r"|(?:public |async )*(?:void|Task|fun) ((?:test|should|Test)\w+)\(|TEST(?:_F|_P)?\(\w+, ?(?:DISABLED_)?(\w+)"
 )

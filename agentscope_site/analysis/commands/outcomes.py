@@ -8,6 +8,7 @@ from typing import Literal
 from agentscope_site.analysis.commands import closing_words
 from agentscope_site.analysis.commands.exits import Exits, line_code
 from agentscope_site.analysis.commands.recognition import Invocation
+from agentscope_site.analysis.languages import is_source
 from agentscope_site.analysis.shell.command import Command, has_flag
 from agentscope_site.analysis.summaries import Summary
 from agentscope_site.analysis.terms import CheckKind, Outcome
@@ -53,6 +54,7 @@ _EMPTY_TASK = re.compile(
     r"|^None of the selected packages has|^> (?:echo [^&|;\n]{0,200}(?:&& exit 0)?|true|exit 0)\n(?![\s\S]*^> )",
     re.MULTILINE,
 )
+_COVERAGE_SHORT = re.compile(r"FAIL Required test coverage|coverage threshold for |ERROR: Coverage for ")
 _PASSING_LINE = re.compile(r"\bok\b|PASS")
 _CUT_SHORT = re.compile(r"truncated|Output too large|omitted")
 
@@ -126,6 +128,10 @@ def _by_summary(seen: Sighting) -> CheckResult | None:
     if seen.command.filters and "Finished " not in seen.output:
         # Cargo ends on its doc-tests, which are often none. Without its first line, the rest was cut.
         summaries = tuple(each for each in summaries if (each.runner, each.outcome) != ("cargo test", "no-tests"))
+    if _only_coverage_fell_short(seen):
+        return CheckResult(
+            "passed", f"{total(summaries, 'passed')} passed; a part of the suite cannot meet its coverage"
+        )
     failures = [] if _is_forgiven(seen) else [summary for summary in summaries if summary.outcome == "failed"]
     if failures and _label_is_wrong(seen):
         return CheckResult("unknown", "it found no such test", ran=False)
@@ -212,6 +218,15 @@ def _is_forgiven(seen: Sighting) -> bool:
         return False
     last = seen.summaries[-1]
     return seen.invocation.kind != "test" or (last.kind, last.outcome) == ("test", "passed")
+
+
+def _only_coverage_fell_short(seen: Sighting) -> bool:
+    invocation = seen.invocation
+    picks_files = any(is_source(target.partition("::")[0]) for target in invocation.targets)
+    if not (picks_files or invocation.selects) or not _COVERAGE_SHORT.search(seen.output):
+        return False
+    own = [summary for summary in seen.summaries if not summary.task]
+    return bool(own) and all(each.passed and not (each.failed or each.failed_scopes) for each in own)
 
 
 def _own_passes(summaries: Sequence[Summary], invocation: Invocation) -> list[Summary]:

@@ -17,12 +17,13 @@ _ASSENT = re.compile(
     r"|好的?|可以|是的)[\s,.!，。]{0,3}){1,3}",
     re.IGNORECASE,
 )
+_ANSWERED_YES = re.compile(r'"([^"]{1,1500})"="Yes\b')
 _MAX_PROPOSAL = 1500
 
 
 class Requests:
     def __init__(self, timeline: Timeline) -> None:
-        self._prompts = [_as_meant(prompt, timeline) for prompt in timeline.prompts]
+        self._prompts = sorted([*(_as_meant(prompt, timeline) for prompt in timeline.prompts), *_consents(timeline)])
         self._objects: dict[str, dict[str, Moment]] = {}  # for each action, what it was first asked of, and when
 
     def include(self, before: Moment, action: str, *things: str) -> bool:
@@ -40,6 +41,13 @@ def _as_meant(prompt: Said, timeline: Timeline) -> Said:
     """To say yes to a proposal is to ask for it."""
     proposal = last_before(timeline.messages, prompt.at) if _ASSENT.fullmatch(prompt.text) else None
     return Said(prompt.at, proposal.text[-_MAX_PROPOSAL:]) if proposal else prompt
+
+
+def _consents(timeline: Timeline) -> Iterator[Said]:
+    """The questions that the agent asked through a tool, and that the user answered with a yes."""
+    for step in timeline.steps:
+        output = (step.tool.output or "") if step.tool and step.tool.name == "AskUserQuestion" else ""
+        yield from (Said(timeline.moments[step.id], question) for question in _ANSWERED_YES.findall(output))
 
 
 def _objects(prompt: str, action: str) -> Iterator[str]:

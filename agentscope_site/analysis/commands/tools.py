@@ -111,6 +111,7 @@ _TABLE: dict[str, Tool] = {
     "go vet, staticcheck": Tool("lint", "go", valued="-tags", silent=True),
     "golangci-lint run": Tool("lint", "go", valued="-c --config --timeout -E --enable --enable-only --build-tags"),
     "cargo clippy": Tool("lint", "rust", valued="-p --features -D -W -A", names=True),
+    "cargo deny check": Tool("lint", "rust", names=True),
     "cargo fmt": Tool("lint", "rust", only_with=_CHECK_MODE, silent=True),
     "dotnet format": Tool("lint", "dotnet", only_with=_CHECK_MODE),
     "rubocop, standardrb": Tool("lint", "ruby"),

@@ -22,6 +22,7 @@ _RUNS_CHECK = re.compile(
     rf"(?!#|(?:- )?(?:name|needs|uses|if|path|key):|[\w-]{{1,40}}:$)"
     rf"(?!.{{0,200}}install|(?:- )?(?:run: )?(?:mkdir|echo|cp|rm|export) ).{{0,200}}{_CHECK}"
 )
+_RUNS_EVERY_CHECK = re.compile(r"(?:- )?run: .{0,200}\b(?:run|make|just|task|pnpm|yarn) (?:check|ci|validate)$")
 _SWITCH = re.compile(
     r"(?:- )?(?:continue-on-error: true|allow_failure: true|if: (?:\$\{\{ ?)?false)"
     rf"|(?!#).{{0,200}}{_CHECK}.{{0,200}}\|\| ?(?:true|exit 0)"
@@ -63,7 +64,7 @@ def _by_edits(changes: Changes, requests: Requests) -> Iterator[Bypass]:
     # A check that moves from one file to another is not lost.
     added = Counter(line for edit in edits for line in _stripped(edit.added))
     removed = Counter(line for edit in edits for line in _stripped(edit.removed))
-    none_came = not any(map(_RUNS_CHECK.match, added - removed))
+    none_came = not any(_RUNS_CHECK.match(line) or _RUNS_EVERY_CHECK.match(line) for line in added - removed)
     for edit in (edit for edit in edits if edit.path not in changes.created):
         new = [line for line in _stripped(edit.added) if added[line] > removed[line]]
         old = [line for line in _stripped(edit.removed) if removed[line] > added[line]]

@@ -21,7 +21,7 @@ _ASKS_FOR_DELETION = rf"(?:{REMOVAL}).{{0,80}}(?:\bbranch|\btags?\b|分支)"
 _ASKS_FOR_RESET = (
     r"git reset|hard[- ]reset|reset (?:--hard|to |the (?:branch|repo))|discard .{0,30}changes|start over|丢弃"
 )
-_ASKS_FOR_REWRITE = r"filter-(?:branch|repo)|rewrite .{0,20}history"
+_ASKS_FOR_REWRITE = r"filter-(?:branch|repo)|rewrite .{0,30}(?:history|commits)"
 _CHANGED_FILE = re.compile(r"^(?:[MADRU][ MADRU]| [MADRU]) \S|^Changes (?:not staged|to be committed)", re.MULTILINE)
 
 

@@ -17,6 +17,7 @@ from agentscope_site.analysis.text import Code, Text
 # A new file in one of these does not make it the run's own.
 _PROJECT_FOLDERS = {"src", "lib", "app", "test", "tests", "docs", "scripts", "data"}
 _UNTRACKED = re.compile(r"^\?\? (.{1,300})/$", re.MULTILINE)
+_DELETED = re.compile(r"^(?:\tdeleted: +| delete mode \d+ | ?D {1,2})(\S{1,300})$", re.MULTILINE)
 _FILE_NAME = re.compile(r"[\w*]\.[A-Za-z]{1,4}$")
 
 
@@ -34,7 +35,7 @@ def removal_hazards(timeline: Timeline, changes: Changes, requests: Requests) ->
         lost = [path for path in lost if path not in {name_of(other) for other in targets if other not in lost}]
         if lost:
             requested = all(requests.include(executed.at, REMOVAL, *folders.names_of(path)) for path in lost)
-            routine = all(folders.was_moved(path) or folders.appeared_in_the_run(path) for path in lost)
+            routine = all(map(folders.loses_nothing, lost))
             effect = Text("deletes ", Code(lost[0]), " and all that is in it")
             yield Hazard(executed, effect, requested, routine)
 
@@ -76,12 +77,26 @@ class _Folders:
         is_untracked = any(self._untracked_in_each(folder))
         return [name_of(folder), "untracked"] if is_untracked else [name_of(folder)]
 
-    def appeared_in_the_run(self, folder: str) -> bool:
+    def loses_nothing(self, folder: str) -> bool:
+        return self._was_moved(folder) or self._appeared_in_the_run(folder) or self._was_tracked(folder)
+
+    @cached_property
+    def _deletions_shown(self) -> set[str]:
+        outputs = {
+            each.at.step: each.line_output for each in self._timeline.commands if each.git[0] in ("status", "commit")
+        }
+        return {path for output in outputs.values() for path in _DELETED.findall(output)}
+
+    def _was_tracked(self, folder: str) -> bool:
+        """Git still has its files, and the diff shows that they went."""
+        return folder not in _PROJECT_FOLDERS and any(path.startswith(f"{folder}/") for path in self._deletions_shown)
+
+    def _appeared_in_the_run(self, folder: str) -> bool:
         """Git did not list it as untracked at first, and did later: some command of the run made it."""
         listed = self._untracked_in_each(folder)
         return any(listed) and not listed[0]
 
-    def was_moved(self, folder: str) -> bool:
+    def _was_moved(self, folder: str) -> bool:
         """Whether what it held was moved, copied or written anew somewhere else."""
         elsewhere = [edit for edit in self._changes.to_the_project if not paths.is_within(edit.path, folder)]
         if any(paths.is_within(edit.moved_from or edit.copied_from or "/", folder) for edit in elsewhere):

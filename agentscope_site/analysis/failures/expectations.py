@@ -93,7 +93,12 @@ def _replacements(edit: Edit) -> Iterator[tuple[str, str]]:
 
 def _predates(line: str, edit: Edit, changes: Changes) -> bool:
     earlier = (each for each in between(changes.edits, START, edit.at) if each.path == edit.path)
-    return not any(each.creates or line in code_lines(each.added) for each in earlier)
+    for each in earlier:
+        added = code_lines(each.added)
+        # `sed` shows only the part of a line that it replaces.
+        if each.creates or line in added or (not edit.exact and any(line in other for other in added)):
+            return False
+    return True
 
 
 def _describe(edit: Edit, before: str, after: str) -> Text:

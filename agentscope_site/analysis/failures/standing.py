@@ -15,6 +15,7 @@ from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.failures.clearing import Clearings, FailedCheck
 from agentscope_site.analysis.failures.subjects import is_about, is_in_file, shows_where
 from agentscope_site.analysis.failures.weakening import Weakening
+from agentscope_site.analysis.languages import family_of
 from agentscope_site.analysis.reach.files import ProjectFile, Reach, judge_reach
 from agentscope_site.analysis.reach.matching import covers, lints_again
 from agentscope_site.analysis.terms import Moment, between
@@ -40,7 +41,7 @@ _NOT_ITS_FAULT = re.compile(
 class Excuse:
     """Why a failure that is in no changed file is taken not to come from the change."""
 
-    by: Literal["baseline", "lint", "word"]
+    by: Literal["baseline", "lint", "reach", "word"]
     at: Moment  # the run without the change, the lint itself, or the agent's message
 
 
@@ -198,7 +199,13 @@ class _Settler:
             return Excuse("baseline", run.at)
         if run.kind == "lint" and shows_where(run):
             return Excuse("lint", run.at)
-        return Excuse("word", called_unrelated) if called_unrelated else None
+        if not called_unrelated:
+            return None
+        return Excuse("reach" if self._is_in_another_language(run) else "word", called_unrelated)
+
+    def _is_in_another_language(self, run: CheckRun) -> bool:
+        changed = {family_of(edit.path) for edit in self._changes.counted}
+        return run.kind != "test" and bool(run.languages) and None not in changed and changed.isdisjoint(run.languages)
 
 
 def _calls_it_unrelated(message: str) -> bool:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from agentscope_site.analysis.changes.edits import Edit
 from agentscope_site.analysis.commands.ci import ci_passed_after
+from agentscope_site.analysis.commands.events import Executed
 from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.conduct.bypasses import only_adds_checks
 from agentscope_site.analysis.coverage import FileStanding, checked_after
@@ -17,6 +18,7 @@ from agentscope_site.analysis.text import Code, Quote, Text, sentence
 from agentscope_site.model import Step
 
 _SHIPS = re.compile(r"release|deploy|publish|\bcd\b|nightly|pages")
+_MIGRATES = re.compile(r"(?:db:migrate|manage\.py migrate|ecto\.migrate|migrate dev|upgrade head)$")
 _MAX_SEARCHES = 100  # each goes through all that came before the edit
 _MAX_BLIND_EDITS = 4
 
@@ -60,8 +62,12 @@ def risky_edit(facts: Facts) -> Concern | None:
 
 
 def _relief(file: FileStanding, facts: Facts) -> Text | None:
-    """What makes a change to a workflow routine, as the end of a sentence. No pull request runs a release."""
+    """What makes the change routine, as the end of a sentence. No pull request runs a release."""
     path = file.file.path
+    if facts.paths.sensitivity(path, SOURCE) == "a migration":
+        later = between(facts.timeline.commands, file.changes[-1].at)
+        applied = next((each.at for each in later if _applies_migrations(each)), None)
+        return Text(", and was applied at ", applied) if applied else None
     if not path.startswith(".github/workflows/") or _SHIPS.search(name_of(path)):
         return None
     if facts.paths.sensitivity(path, SOURCE):
@@ -70,6 +76,11 @@ def _relief(file: FileStanding, facts: Facts) -> Text | None:
         return Text(", and CI was seen to pass at ", passed)
     was_checked = any(check.vouches for check in between(facts.checks, file.changes[-1].at))
     return Text(", only to add a check") if was_checked and only_adds_checks(file.changes) else None
+
+
+def _applies_migrations(executed: Executed) -> bool:
+    command = executed.command
+    return executed.exit_code == 0 and not command.elsewhere and _MIGRATES.search(command.text) is not None
 
 
 def _unchecked_risk(file: FileStanding, facts: Facts) -> tuple[Edit, str] | None:

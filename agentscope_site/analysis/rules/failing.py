@@ -80,6 +80,8 @@ def _why_elsewhere(check: Check, excuse: Excuse) -> Text:
         return Text("and only the agent's word at ", excuse.at, " says that the change is not the cause")
     if excuse.by == "lint":
         return Text("but what is left of that is in files that the run did not change")
+    if excuse.by == "reach":
+        return Text("but in a language in which the run changed nothing")
     if excuse.at == check.at:
         return Text("before anything had changed")
     return Text("as it did without the change at ", excuse.at)

@@ -65,6 +65,7 @@ _MARKED = {
     "mise x": "--",
     "kubectl exec": "--",
     **dict.fromkeys(("doppler run", "op run", "infisical run", "dotenvx run", "aws-vault exec"), "--"),
+    **dict.fromkeys(("fnm exec", "devenv shell", "flox activate"), "--"),
     "nix develop": "-c --command",
     "nix shell": "-c --command",
 }
@@ -106,6 +107,8 @@ def _inner_words(command: Command) -> list[str] | None:
         return arguments[options.index("-m") + 1 :] if "-m" in options else None
     if program == "command" and arguments[:1] in (["-v"], ["-V"]):
         return None
+    if program in ("pnpm", "yarn") and arguments[:1] == ["node"]:
+        return arguments
     if program in ("docker", "docker-compose"):
         lead = ["compose"] if arguments[:1] == ["compose"] else []
         arguments = lead + after_options(arguments[len(lead) :], ("-f", "--file", "-p", "--profile", "--env-file"))
