@@ -1,5 +1,6 @@
 """The `agentscope-site` command."""
 
+import atexit
 import gc
 import io
 import sys
@@ -42,7 +43,9 @@ class _LazyGroup(click.Group):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         # Importing and parsing make many objects and few cycles, so the default collections would mostly be wasted.
-        gc.set_threshold(50_000)
+        gc.set_threshold(100_000)
+        # Nor need the last one free what the system is about to take back. It was an eighth of a short command.
+        atexit.register(gc.freeze)
         return super().main(*arguments, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
