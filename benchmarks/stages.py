@@ -1,5 +1,6 @@
 """Where a cold build's CPU goes: `python -m benchmarks.stages FOLDER`."""
 
+import gc
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -16,6 +17,8 @@ from agentscope_site.rendering.listing.rows import index_row, run_files
 from agentscope_site.rendering.listing.search import build_shard, search_document
 from agentscope_site.rendering.run_page.render import render_run
 from agentscope_site.settings import Settings
+
+WARM_UP = 10  # sessions that pay for loading rules and templates, and are not timed
 
 
 def stage_seconds(files: list[Path]) -> Counter[str]:
@@ -43,11 +46,12 @@ def stage_seconds(files: list[Path]) -> Counter[str]:
 @click.command()
 @click.argument("source", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(source: Path) -> None:
+    gc.set_threshold(100_000)  # as a build does
     files = sorted(source.glob("*.jsonl"))
-    first, second = stage_seconds(files), stage_seconds(files)
-    for stage, seconds in second.items():
-        click.echo(f"{stage:12} {1000 * seconds / len(files):5.1f} ms a session")
-    click.echo(f"{'warming up':12} {first.total() - second.total():5.2f} s a process")
+    stage_seconds(files[:WARM_UP])
+    timed = files[WARM_UP:]
+    for stage, seconds in stage_seconds(timed).items():
+        click.echo(f"{stage:12} {1000 * seconds / len(timed):5.1f} ms a session")
 
 
 if __name__ == "__main__":
