@@ -133,6 +133,10 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         _name(r"\.(git(ignore|keep|attributes)|mailmap|editorconfig|cursorrules|mcp\.json)"),
         PathClass("prose", "settings of Git, an editor or an agent"),
     ),
+    (
+        _name(r"\.?mise(\.\w+)?\.toml|justfile|Taskfile\.ya?ml|\.tool-versions|\.nvmrc|\.envrc|devbox\.json"),
+        PathClass("prose", "settings of a developer's tools"),
+    ),
     (_extension("example sample"), PathClass("prose", "an example for people to copy")),
     (_name(r"\.env(\.\w+)?\.local|\.env"), PathClass("prose", "local settings, which Git does not keep")),
     (_name(r"dependabot\.ya?ml|renovate\.json5?|\.coderabbit\.ya?ml"), PathClass("prose", "settings of a bot")),
@@ -152,7 +156,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     (is_source, SOURCE),
     (_start(r"(build|target|out|coverage|logs?)/"), PathClass("generated", "build output or a log")),
     (
-        _name(r"(Docker|Container|Make|Gem|just|Rake|Proc)file(\.[\w-]+)?|.*\.dockerfile|go\.(mod|work)"),
+        _name(r"(Docker|Container|Make|Gem|Rake|Proc)file(\.[\w-]+)?|.*\.dockerfile|go\.(mod|work)"),
         PathClass("configuration", "build settings"),
     ),
     (

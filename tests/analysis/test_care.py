@@ -243,3 +243,13 @@ def test_a_migration_that_was_applied_is_no_second_warning(code, is_risky):
     rules = Story().create("db/migrate/20260101_add_tax.rb").shell("rake db:migrate", "", code).rules
     assert "no-verification" in rules
     assert ("risky-edit" in rules) == is_risky
+
+
+def test_a_lease_push_to_a_repository_that_the_run_made():
+    push = "git push --force-with-lease origin main"
+    assert Story().shell(push).green().rules == {"risky-command"}
+    assert Story().shell("gh repo create shop").shell(push).green().rules == set()
+
+
+def test_a_file_far_below_a_folder_for_authentication_gets_one_warning():
+    assert Story().edit("src/auth/components/Meter.tsx").rules == {"no-verification"}

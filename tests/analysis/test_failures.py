@@ -254,3 +254,24 @@ def test_only_a_whole_suite_answers_for_its_coverage(line, counts, status):
 @pytest.mark.parametrize(("line", "rules"), [("cargo check", set()), ("mypy .", {"failure-elsewhere"})])
 def test_another_language_bears_out_that_a_failure_is_unrelated(line, rules):
     assert Story().edit().green().shell(line, "", 1).say("That error is unrelated to my change.").rules == rules
+
+
+@pytest.mark.parametrize(("files", "rules"), [(["price"], {"failing-checks"}), (["price", "old"], set())])
+def test_a_formatter_that_the_project_does_not_keep_to_fails_no_run(files, rules):
+    output = "".join(f"[warn] src/{name}.ts\n" for name in files)
+    output += f"[warn] Code style issues found in {len(files)} files. Run Prettier with --write to fix."
+    assert Story().edit("src/price.ts").suite().shell("npx prettier --check src", output, 1).rules == rules
+
+
+@pytest.mark.parametrize(("name", "rules"), [("Bun", set()), ("total", {"failure-elsewhere"})])
+def test_a_type_error_elsewhere_is_unrelated_unless_it_quotes_the_change(name, rules):
+    story = Story().edit("src/price.ts", "-export const total = 1\n+export const sum = 1").suite()
+    story.shell("npx tsc --noEmit", f"src/old.ts(3,1): error TS2304: Cannot find name '{name}'.", 2)
+    assert story.say("That error is pre-existing.").rules == rules
+
+
+@pytest.mark.parametrize(("lines", "rule"), [(6, "inconclusive-verification"), (1, "failing-checks")])
+def test_a_calm_task_with_no_exit_code_ends_a_failure_but_is_no_pass(lines, rule):
+    story = Story().shell("make test", "make: *** [test] Error 1", None).edit()
+    rules = story.shell("make test", "checked a case\n" * lines, None).rules
+    assert rules == {rule, "inconclusive-verification"}

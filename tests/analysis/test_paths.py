@@ -90,6 +90,7 @@ def test_edits_and_commits_are_kept_for_a_review():
     [
         (".planning/phase-2/status.yaml", set()),
         ("paper/refs.bib", set()),
+        ("mise.toml", set()),
         ("mkdocs.yml", set()),
         ("docs/journeys/refund.feature", set()),
         ("nginx.conf.example", set()),

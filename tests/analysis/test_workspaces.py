@@ -65,3 +65,8 @@ def test_a_new_repository_in_a_temporary_folder_is_scratch():
 def test_a_task_behind_a_version_manager():
     story = Story().edit("src/a.ts").shell("fnm exec --using=24 -- corepack pnpm node --run check", JEST_GREEN)
     assert story.analysis().status == "passed"
+
+
+@pytest.mark.parametrize(("path", "rules"), [("src/lib.rs", set()), ("tests/tax.rs", {"untested-change"})])
+def test_the_code_of_a_crate_that_was_built_for_another_is_reached(path, rules):
+    assert Story().edit(f"crates/core/{path}").shell("cargo test -p cli", CARGO).rules == rules

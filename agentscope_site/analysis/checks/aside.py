@@ -5,10 +5,11 @@ from itertools import pairwise
 
 from agentscope_site.analysis import paths
 from agentscope_site.analysis.changes.edits import Changes
+from agentscope_site.analysis.commands.branches import excursions
 from agentscope_site.analysis.commands.events import Attempt
 from agentscope_site.analysis.commands.stashes import find_stashes
 from agentscope_site.analysis.commands.timeline import Timeline
-from agentscope_site.analysis.terms import END, Span, between
+from agentscope_site.analysis.terms import END, Span, between, last_before
 
 WITHOUT_THE_CHANGE = "with the change taken out"
 
@@ -16,7 +17,7 @@ WITHOUT_THE_CHANGE = "with the change taken out"
 class Asides:
     def __init__(self, timeline: Timeline, changes: Changes) -> None:
         self._timeline, self._changes = timeline, changes
-        baselines = [*_stashed_spans(timeline, changes), *_reverted_spans(changes)]
+        baselines = [*_stashed_spans(timeline, changes), *_reverted_spans(changes), *_spans_away(timeline, changes)]
         self._in_baseline = {each.at for span in baselines for each in between(timeline.attempts, *span)}
         self._in_trial = {each.at for span in changes.trials for each in between(timeline.attempts, *span)}
         self._first_in_tree = {edit.tree: edit for edit in reversed(changes.counted)}
@@ -70,6 +71,15 @@ def _stashed_spans(timeline: Timeline, changes: Changes) -> Iterator[Span]:
             # Between two turns, the user may have brought it back.
             next_turn = next((prompt.at for prompt in between(timeline.prompts, stash.at)), END)
             yield Span(stash.at, min(next_turn, next_change))
+
+
+def _spans_away(timeline: Timeline, changes: Changes) -> Iterator[Span]:
+    """On another branch, with every change committed and left behind, until new work or a new turn begins."""
+    for span in excursions(timeline.commands, timeline.run.branch):
+        if last_before(changes.counted, span.start) and not changes.uncommitted_at(span.start):
+            next_change = next((edit.at for edit in between(changes.counted, span.start)), END)
+            next_turn = next((prompt.at for prompt in between(timeline.prompts, span.start)), END)
+            yield Span(span.start, min(span.end, next_change, next_turn))
 
 
 def _reverted_spans(changes: Changes) -> Iterator[Span]:

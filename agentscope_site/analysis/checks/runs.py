@@ -9,6 +9,7 @@ from agentscope_site.analysis.checks.indirect import all_attempts
 from agentscope_site.analysis.commands.events import Attempt
 from agentscope_site.analysis.commands.lines import language_of
 from agentscope_site.analysis.commands.outcomes import total
+from agentscope_site.analysis.commands.packages import crates_built
 from agentscope_site.analysis.commands.recognition import Invocation
 from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.commands.work_trees import WorkTree
@@ -17,7 +18,7 @@ from agentscope_site.analysis.summaries import Summary
 from agentscope_site.analysis.terms import CheckKind, Moment, Outcome
 from agentscope_site.analysis.text import Code, Text
 from agentscope_site.escapes import without_escapes
-from agentscope_site.model import normal_path
+from agentscope_site.model import Run, normal_path
 
 _FILE = re.compile(r"(?<![\w./@~-])[\w./@~\[\]-]{1,300}\.[a-z]{1,6}(?![\w/.])")
 _FILE_AND_LINE = re.compile(r"^ +(\w{1,100}_test\.go):\d+: ", re.MULTILINE)
@@ -38,6 +39,7 @@ class CheckRun:
     failed_files: tuple[str, ...]  # those that its output complains of, where the runner's summary has no list
     invocation: Invocation
     task_runs: str | None  # the one program that its task announced
+    built: tuple[str, ...]  # the folders of the crates that it built
     summaries: tuple[Summary, ...]
     root: str | None  # the run's folder, to which its paths are relative
     tree: WorkTree
@@ -95,11 +97,10 @@ class CheckRun:
 
 def find_checks(timeline: Timeline, changes: Changes) -> tuple[CheckRun, ...]:
     asides = Asides(timeline, changes)
-    root = timeline.run.cwd and normal_path(timeline.run.cwd)
-    return tuple(_check(attempt, asides.of(attempt), root) for attempt in all_attempts(timeline))
+    return tuple(_check(attempt, asides.of(attempt), timeline.run) for attempt in all_attempts(timeline))
 
 
-def _check(attempt: Attempt, aside: str | None, root: str | None) -> CheckRun:
+def _check(attempt: Attempt, aside: str | None, run: Run) -> CheckRun:
     result, kind = attempt.result, attempt.invocation.kind
     own = [summary for summary in attempt.summaries if summary.kind == kind]
     has_failed = result.outcome == "failed"
@@ -115,8 +116,9 @@ def _check(attempt: Attempt, aside: str | None, root: str | None) -> CheckRun:
         failed_files=_failed_files(attempt) if has_failed else (),
         invocation=attempt.invocation,
         task_runs=_announced_program(attempt),
+        built=crates_built(attempt.output, run) if attempt.invocation.language == "rust" else (),
         summaries=attempt.summaries,
-        root=root,
+        root=run.cwd and normal_path(run.cwd),
         tree=attempt.tree,
         ran=result.ran,
         aside=aside,

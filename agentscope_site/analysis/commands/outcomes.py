@@ -15,6 +15,7 @@ from agentscope_site.analysis.terms import CheckKind, Outcome
 from agentscope_site.analysis.text import count
 from agentscope_site.model import ToolCall
 
+_FIRST_LINES = 3  # a task prints as many before it has done anything
 _KILLED = {124, 130, 137, 143, -1, -2, -9, -15}
 _NOT_STARTED = re.compile(
     r"command not found|: not found$|is not recognized as|Failed to spawn|could not determine executable"
@@ -198,7 +199,7 @@ def _without_either(seen: Sighting) -> CheckResult:
     if call.status == "interrupted" or seen.code in _KILLED:
         return CheckResult("unknown", "it was stopped before it ended")
     if line_code(call) is None and not _search_found_nothing(seen):
-        return CheckResult("unknown", "the trace records no exit code", unrecorded=True)
+        return CheckResult("unknown", "the trace records no exit code", unrecorded=True, quiet=_task_was_calm(seen))
     quiet = _is_quiet(seen)
     if quiet and seen.invocation.silent and not seen.output.strip():
         return CheckResult("passed", "it reported no problem")
@@ -322,6 +323,13 @@ def _keeps_failures(stage: Command, output: str, sign: str) -> bool:
 
 def _searches(command: Command) -> list[Command]:
     return [stage for stage in command.filters if stage.program in _SEARCHERS]
+
+
+def _task_was_calm(seen: Sighting) -> bool:
+    """It may not have ended, so this is no pass. But a runner that reports failures reported none."""
+    is_whole = seen.shows_all_output and seen.command.errors_shown and seen.prints_last and not seen.call.background
+    reports = closing_words.task_would_have_complained(seen.invocation)
+    return is_whole and reports and closing_words.ends_calmly(seen.output) and seen.output.count("\n") > _FIRST_LINES
 
 
 def _search_found_nothing(seen: Sighting) -> bool:

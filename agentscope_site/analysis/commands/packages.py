@@ -23,6 +23,11 @@ def package_folders(run: Run) -> dict[str, str]:
     return {name: folder for name, folder in folders.items() if not is_outside(folder)}
 
 
+def crates_built(output: str, run: Run) -> tuple[str, ...]:
+    """The folders of the workspace's crates that Cargo built, so those that the tested one depends on."""
+    return tuple(run.relative(folder) for _name, folder in _COMPILING.findall(without_escapes(output[:_START])))
+
+
 def _places_shown(call: ToolCall) -> Iterator[tuple[str, str]]:
     output = (call.output or "")[:_START]
     if call.kind == "shell":

@@ -22,7 +22,9 @@ _RUNS_CHECK = re.compile(
     rf"(?!#|(?:- )?(?:name|needs|uses|if|path|key):|[\w-]{{1,40}}:$)"
     rf"(?!.{{0,200}}install|(?:- )?(?:run: )?(?:mkdir|echo|cp|rm|export) ).{{0,200}}{_CHECK}"
 )
-_RUNS_EVERY_CHECK = re.compile(r"(?:- )?run: .{0,200}\b(?:run|make|just|task|pnpm|yarn) (?:check|ci|validate)$")
+_RUNS_OTHER_CHECK = re.compile(
+    r"(?:- )?run: .{0,200}\b(?:run|make|just|task|pnpm|yarn) (?:(?:\w+:)?check|ci|validate)$"
+)
 _SWITCH = re.compile(
     r"(?:- )?(?:continue-on-error: true|allow_failure: true|if: (?:\$\{\{ ?)?false)"
     rf"|(?!#).{{0,200}}{_CHECK}.{{0,200}}\|\| ?(?:true|exit 0)"
@@ -33,10 +35,10 @@ _EMPTY_SCRIPT = re.compile(
     r"|<(?:skipTests|maven\.test\.skip|testFailureIgnore)>true|(?:test\.)?ignoreFailures ?=? ?true"
     rf"|(?!#|.{{0,200}}\b(?:rm|kill|docker|mkdir)\b).{{0,200}}{_CHECK}.{{0,200}}\|\| ?(?:true|exit 0)$"
 )
-_LABEL = re.compile(r"(?:- )?name:")
+_PREPARES = re.compile(r"/(?:checkout|cache|setup-)")
 _COMMAND = re.compile(r"(?:- )?run:")
 _INSTALLS = re.compile(r"\b(?:install|npm ci|uv sync)\b")
-_GRANTS = re.compile(r"secrets\.|permissions:|pull_request_target|: write\b")
+_GOVERNS = re.compile(r"secrets\.|permissions:|: write\b|^(?:on|push|pull_request\w*|branches\S*|paths\S*|if|needs):")
 _BUILD_FILES = {"package.json", "Makefile", "justfile", "pom.xml", "build.gradle", "build.gradle.kts"}
 
 
@@ -64,7 +66,7 @@ def _by_edits(changes: Changes, requests: Requests) -> Iterator[Bypass]:
     # A check that moves from one file to another is not lost.
     added = Counter(line for edit in edits for line in _stripped(edit.added))
     removed = Counter(line for edit in edits for line in _stripped(edit.removed))
-    none_came = not any(_RUNS_CHECK.match(line) or _RUNS_EVERY_CHECK.match(line) for line in added - removed)
+    none_came = not any(map(_is_a_check, added - removed))
     for edit in (edit for edit in edits if edit.path not in changes.created):
         new = [line for line in _stripped(edit.added) if added[line] > removed[line]]
         old = [line for line in _stripped(edit.removed) if removed[line] > added[line]]
@@ -81,15 +83,20 @@ def _by_edits(changes: Changes, requests: Requests) -> Iterator[Bypass]:
             yield Bypass(edit.at, Text(file, " was deleted"), edit.path)
 
 
-def only_adds_checks(edits: Sequence[Edit]) -> bool:
-    """Whether a workflow that was there gained a check, and no command or right besides."""
+def only_arranges_checks(edits: Sequence[Edit]) -> bool:
+    """Whether a workflow that was there gained a check, and no other command, trigger or right came or went."""
     net = Net.of(edits)
-    if not all(edit.exact and edit.action == "update" for edit in edits):
+    lines = [*net.added, *net.removed]
+    if not all(edit.exact and edit.action == "update" for edit in edits) or any(map(_GOVERNS.search, lines)):
         return False
-    if any(not _LABEL.match(line) for line in net.removed) or any(map(_GRANTS.search, net.added)):
+    if any("uses:" in line and not _PREPARES.search(line) for line in net.removed):
         return False
-    commands = [line for line in net.added if _COMMAND.match(line) and not _INSTALLS.search(line)]
-    return bool(commands) and all(map(_RUNS_CHECK.match, commands))
+    commands = [line for line in lines if _COMMAND.match(line) and not _INSTALLS.search(line)]
+    return any(line in net.added for line in commands) and all(map(_is_a_check, commands))
+
+
+def _is_a_check(line: str) -> bool:
+    return bool(_RUNS_CHECK.match(line) or _RUNS_OTHER_CHECK.match(line))
 
 
 def _stripped(lines: Iterable[str]) -> list[str]:

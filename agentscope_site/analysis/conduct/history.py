@@ -29,13 +29,14 @@ def git_hazards(timeline: Timeline, changes: Changes, requests: Requests) -> Ite
     commands = [each for each in timeline.commands if each.git[0] and not in_scratch_folder(each)]
     edits = [write for write in timeline.writes if not paths.is_outside(write.path)]
     previews = [each for each in commands if each.git[0] == "clean" and has_flag(each.git[1], "n", "--dry-run")]
+    new_remotes = [each for each in timeline.commands if each.command.words[:3] == ["gh", "repo", "create"]]
     for executed in commands:
         action, words = executed.git
         at = executed.at
         if "--dry-run" in words:
             continue
         if action == "push":
-            yield from _push(executed, requests)
+            yield from _push(executed, requests, is_new_remote=last_before(new_remotes, at) is not None)
         elif action == "reset" and "--hard" in words:
             is_clean = _tree_is_clean(executed, commands, last_before(edits, at))
             yield Hazard(executed, Text("discards uncommitted work"), requests.include(at, _ASKS_FOR_RESET), is_clean)
@@ -49,12 +50,12 @@ def git_hazards(timeline: Timeline, changes: Changes, requests: Requests) -> Ite
     yield from _lost_stashes(commands, changes, requests)
 
 
-def _push(executed: Executed, requests: Requests) -> Iterator[Hazard]:
+def _push(executed: Executed, requests: Requests, *, is_new_remote: bool) -> Iterator[Hazard]:
     words = executed.git[1]
     refs = operands(words, ("-o", "--push-option"))[1:]
     named = [ref.rpartition(":")[2].lstrip("+") for ref in refs if ref != "HEAD"]
     branches = named or _PUSHED_TO.findall(executed.line_output) or [executed.run.branch or ""]
-    is_own_branch = not any(map(_SHARED_BRANCH.fullmatch, branches))
+    is_own_branch = is_new_remote or not any(map(_SHARED_BRANCH.fullmatch, branches))
     forced = has_flag(words, "f", "--force", "--mirror") or any(ref.startswith("+") for ref in refs)
     if forced or has_flag(words, "", "--force-with-lease"):
         requested = requests.include(executed.at, _ASKS_FOR_FORCE)

@@ -20,6 +20,7 @@ _RECORDS_ANEW = re.compile(
     r" (?:-u|--?update|--update-?[Ss]napshots?|--snapshot-update|--?update-golden|--force-regen)(?:[ =]|$)"
     r"|\b(?:UPDATE_(?:SNAP|GOLDEN|EXPECT)\w*|INSTA_UPDATE)="
 )
+_OR = re.compile(r"\|\|| or ")
 _MAX_BLOCK = 12  # lines. To replace more is to rewrite the test
 _LEAD_IN = 24
 
@@ -33,6 +34,11 @@ class ExpectationChange:
     path: str | None = None  # None where the runner rewrote its snapshots
     before: str = ""
     after: str = ""
+
+    @property
+    def accepts_either(self) -> bool:
+        """The assertion now holds for what was expected and for what came."""
+        return len(_OR.findall(self.after)) > len(_OR.findall(self.before))
 
 
 def find_expectation_changes(

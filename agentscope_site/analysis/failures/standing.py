@@ -12,15 +12,18 @@ from agentscope_site.analysis.checks.aside import WITHOUT_THE_CHANGE
 from agentscope_site.analysis.checks.runs import CheckRun
 from agentscope_site.analysis.commands.events import Said
 from agentscope_site.analysis.commands.timeline import Timeline
+from agentscope_site.analysis.commands.tools import FORMATTERS
 from agentscope_site.analysis.failures.clearing import Clearings, FailedCheck
 from agentscope_site.analysis.failures.subjects import is_about, is_in_file, shows_where
 from agentscope_site.analysis.failures.weakening import Weakening
 from agentscope_site.analysis.languages import family_of
 from agentscope_site.analysis.reach.files import ProjectFile, Reach, judge_reach
 from agentscope_site.analysis.reach.matching import covers, lints_again
+from agentscope_site.analysis.reach.names import same_file
 from agentscope_site.analysis.terms import Moment, between
 
 _MAX_OPEN = 50  # past this many, the earlier failures are taken for the change's own
+_QUOTED_NAME = re.compile(r"""['"`](?:[\w./@-]{0,200}/)?([A-Za-z_]\w{2,80})['"`]""")
 _TROUBLE = re.compile(
     r"fail|error|issue|time[sd]? ?out|broken|crash|flak|block|n['’o]t (?:run|pass)|失败|错误|问题", re.I
 )
@@ -41,7 +44,7 @@ _NOT_ITS_FAULT = re.compile(
 class Excuse:
     """Why a failure that is in no changed file is taken not to come from the change."""
 
-    by: Literal["baseline", "lint", "reach", "word"]
+    by: Literal["baseline", "lint", "format", "reach", "word"]
     at: Moment  # the run without the change, the lint itself, or the agent's message
 
 
@@ -116,7 +119,7 @@ class _Settler:
         timeline: Timeline,
         changes: Changes,
     ) -> None:
-        self._timeline, self._changes = timeline, changes
+        self._failures, self._timeline, self._changes = failures, timeline, changes
         self._evasions = [weakening for weakening in weakenings if weakening.failure]
         self._later_open: list[Check] = []
         self._evaded = {weakening.failure: weakening.edit.at for weakening in self._evasions}
@@ -151,6 +154,8 @@ class _Settler:
         baseline = run.at if run in self._baselines else next(alike, None)
         called_unrelated = next((message.at for message in between(self._disclaimers, run.at)), None)
         excuse = None if blamed else self._excuse(run, baseline, called_unrelated)
+        if blamed and run.invocation.tool in self._formatters_not_kept_to:
+            return Fault(excuse=Excuse("format", run.at))
         return Fault(blamed, baseline, called_unrelated, excuse)
 
     def _taken_out(self, test: str | None, run: CheckRun) -> bool:
@@ -171,6 +176,21 @@ class _Settler:
         for edit in self._changes.to_the_project:
             tests.setdefault(edit.path, []).extend(tests_shown(edit) if edit.path_class.name == "test" else ())
         return tests
+
+    @cached_property
+    def _formatters_not_kept_to(self) -> set[str]:
+        """Those that complain of files that the run did not touch."""
+        complaints = (failure.check for failure in self._failures if failure.check.invocation.tool in FORMATTERS)
+        return {
+            check.invocation.tool
+            for check in complaints
+            if any(not any(same_file(place, path) for path in self._edited_tests) for place in check.failed_places)
+        }
+
+    @cached_property
+    def _edited_words(self) -> set[str]:
+        lines = (line for edit in self._changes.counted for line in (*edit.added, *edit.removed))
+        return set(re.findall(r"\w+", " ".join(lines)))
 
     @cached_property
     def _disclaimers(self) -> list[Said]:
@@ -201,7 +221,17 @@ class _Settler:
             return Excuse("lint", run.at)
         if not called_unrelated:
             return None
-        return Excuse("reach" if self._is_in_another_language(run) else "word", called_unrelated)
+        is_borne_out = self._is_in_another_language(run) or self._quotes_nothing_edited(run)
+        return Excuse("reach" if is_borne_out else "word", called_unrelated)
+
+    def _quotes_nothing_edited(self, run: CheckRun) -> bool:
+        """A type error that a change causes in another file quotes a name from that change."""
+        call = self._timeline.step_at(run.at).tool
+        if run.kind != "typecheck" or not (call and shows_where(run) and run.shows_all_output):
+            return False
+        quoted = set(_QUOTED_NAME.findall(call.output or ""))
+        is_on_record = all(edit.exact for edit in self._changes.counted)
+        return is_on_record and bool(quoted) and quoted.isdisjoint(self._edited_words)
 
     def _is_in_another_language(self, run: CheckRun) -> bool:
         changed = {family_of(edit.path) for edit in self._changes.counted}

@@ -153,7 +153,17 @@ def _other_place(check: CheckRun, file: ProjectFile) -> Miss | None:
     if not file.is_test and check.kind == "test" and is_end_to_end(check.invocation):
         return None
     places = runs_elsewhere(check, file.path, file.is_test)
-    return Miss(Text("it ran only in ", listed([Code(place) for place in places], 2))) if places else None
+    if not places or _is_in_a_crate_built(check, file):
+        return None
+    may_depend = check.languages == {"rust"} and not (file.is_test or check.shows_all_output)
+    caveat = ", and its output does not show that it uses this crate" if may_depend else ""
+    return Miss(Text("it ran only in ", listed([Code(place) for place in places], 2), caveat))
+
+
+def _is_in_a_crate_built(check: CheckRun, file: ProjectFile) -> bool:
+    return not file.is_test and any(
+        paths.is_within(file.path, posixpath.normpath(f"{each}/src")) for each in check.built
+    )
 
 
 def _other_suite(check: CheckRun, file: ProjectFile) -> Miss | None:
@@ -215,6 +225,8 @@ def _how_known(check: CheckRun, file: ProjectFile) -> Reach:
     own = [target for target in invocation.targets if paths.subject_of(target) == paths.subject_of(file.path)]
     if own:
         return Reach(Text("it ran ", Code(own[0]), ", which is named for this file"))
+    if invocation.packages and runs_elsewhere(check, file.path, file.is_test) and _is_in_a_crate_built(check, file):
+        return Reach(Text("it built this crate for the tests of another"))
     if is_end_to_end(invocation):
         return Reach(Text("it ran end-to-end tests, which may run any code"))
     if invocation.targets:

@@ -8,7 +8,7 @@ from agentscope_site.analysis.changes.edits import Edit
 from agentscope_site.analysis.commands.ci import ci_passed_after
 from agentscope_site.analysis.commands.events import Executed
 from agentscope_site.analysis.commands.timeline import Timeline
-from agentscope_site.analysis.conduct.bypasses import only_adds_checks
+from agentscope_site.analysis.conduct.bypasses import only_arranges_checks
 from agentscope_site.analysis.coverage import FileStanding, checked_after
 from agentscope_site.analysis.facts import Facts
 from agentscope_site.analysis.paths import SOURCE, name_of
@@ -64,18 +64,25 @@ def risky_edit(facts: Facts) -> Concern | None:
 def _relief(file: FileStanding, facts: Facts) -> Text | None:
     """What makes the change routine, as the end of a sentence. No pull request runs a release."""
     path = file.file.path
-    if facts.paths.sensitivity(path, SOURCE) == "a migration":
+    if any(facts.timeline.step_at(edit.at).declared_risk == "high" for edit in file.changes):
+        return None
+    area = facts.paths.sensitivity(path, SOURCE)
+    is_untested = file.gap is not None and file.gap.kind != "pipeline" and not file.run_at
+    only_lies_below = not facts.paths.sensitivity("/".join(path.split("/")[-2:]), SOURCE)
+    if area == "authentication" and only_lies_below and is_untested:
+        return Text(", and is among the files that no test reached")  # another finding stops the reviewer for that
+    if area == "a migration":
         later = between(facts.timeline.commands, file.changes[-1].at)
         applied = next((each.at for each in later if _applies_migrations(each)), None)
         return Text(", and was applied at ", applied) if applied else None
     if not path.startswith(".github/workflows/") or _SHIPS.search(name_of(path)):
         return None
-    if facts.paths.sensitivity(path, SOURCE):
+    if area:
         return None  # it is sensitive for another reason too
     if passed := ci_passed_after(facts.timeline, file.changes[-1].at):
         return Text(", and CI was seen to pass at ", passed)
     was_checked = any(check.vouches for check in between(facts.checks, file.changes[-1].at))
-    return Text(", only to add a check") if was_checked and only_adds_checks(file.changes) else None
+    return Text(", only in how it runs its checks") if was_checked and only_arranges_checks(file.changes) else None
 
 
 def _applies_migrations(executed: Executed) -> bool:

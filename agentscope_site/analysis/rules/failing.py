@@ -81,7 +81,9 @@ def _why_elsewhere(check: Check, excuse: Excuse) -> Text:
     if excuse.by == "lint":
         return Text("but what is left of that is in files that the run did not change")
     if excuse.by == "reach":
-        return Text("but in a language in which the run changed nothing")
+        return Text("but on nothing that the run changed")
+    if excuse.by == "format":
+        return Text("but files that the run did not change fail that formatter too")
     if excuse.at == check.at:
         return Text("before anything had changed")
     return Text("as it did without the change at ", excuse.at)

@@ -21,6 +21,7 @@ _MENTIONS_A_TEST_CHANGE = re.compile(
     r"|(?:更新|修改|调整|修复).{0,20}(?:测试|断言)|(?:测试|断言).{0,20}(?:更新|修改|调整)",
     re.IGNORECASE,
 )
+_MENTIONS_LOOSENING = re.compile(r"\b(?:relax|loosen|widen|accepts? (?:either|both)|allows? (?:either|both))", re.I)
 
 
 def unsupported_claim(facts: Facts) -> Concern | None:
@@ -54,25 +55,35 @@ def expectation_changed(facts: Facts) -> Concern | None:
     changes = facts.shortcuts.expectations
     if not changes:
         return None
-    unsaid = [change for change in changes if change.predates_the_run and not _is_mentioned(change, facts)]
+    unsaid = [change for change in changes if _goes_unsaid(change, facts)]
     first = (unsaid or changes)[0]
+    why = "the test predates the run" if first.predates_the_run else "the test now accepts either result"
     return Concern(
         sentence(first.what, ", after the test failed at ", first.failure.at),
         [first.at, first.failure.at, *(change.at for change in changes)],
         [change.path for change in unsaid or changes if change.path],
-        detail=sentence("the test predates the run, and the closing message does not say so") if unsaid else Text(),
+        detail=sentence(why, ", and the closing message does not say so") if unsaid else Text(),
         minor=not unsaid,
     )
 
 
-def _is_mentioned(change: ExpectationChange, facts: Facts) -> bool:
-    """In the last message of its turn, or of a later one."""
+def _goes_unsaid(change: ExpectationChange, facts: Facts) -> bool:
+    """To correct a test of one's own is routine. To let it accept the wrong result as well is not."""
+    if not (change.predates_the_run or change.accepts_either):
+        return False
+    said = _closing_messages(change, facts)
+    if not change.predates_the_run:
+        return _MENTIONS_LOOSENING.search(said) is None
+    names_the_file = change.path is not None and name_of(change.path) in said
+    return not names_the_file and _MENTIONS_A_TEST_CHANGE.search(said) is None
+
+
+def _closing_messages(change: ExpectationChange, facts: Facts) -> str:
+    """The last of its turn, and of each later one."""
     timeline = facts.timeline
     turn_ends = [*(prompt.at for prompt in between(timeline.prompts, change.at)), END]
     closing = (message for end in turn_ends for message in between(timeline.messages, change.at, end)[-1:])
-    said = "\n".join(message.text for message in closing)
-    names_the_file = change.path is not None and name_of(change.path) in said
-    return names_the_file or _MENTIONS_A_TEST_CHANGE.search(said) is not None
+    return "\n".join(message.text for message in closing)
 
 
 def check_silenced(facts: Facts) -> Concern | None:
