@@ -6,6 +6,7 @@ from typing import get_args
 
 from agentscope_site.analysis.result import Finding, Severity
 from agentscope_site.review.diff import Diff
+from agentscope_site.review.left_out import left_out
 from agentscope_site.review.linking import LinkedFile
 from agentscope_site.review.placing import Placement
 from agentscope_site.review.result import ReviewedFile, ReviewFinding
@@ -33,6 +34,7 @@ def findings_that_hold(
         for finding in each.work.analysis.findings:
             if share.holds(finding) and (is_last or finding.rule != "unfinished"):
                 held.append(_record(each.work, finding))
+        held += left_out(each, files, list(reviewed.values()))
     held += [finding for finding in job_findings(job) if finding not in held]
     return sorted(held, key=lambda finding: get_args(Severity).index(finding.severity))
 

@@ -84,8 +84,9 @@ def _file_keys(file: FileDiff) -> Iterator[str]:
     names = [posixpath.basename(path) for path in (file.path, file.moved_from) if path]
     for name in [*names, _ANY_NAME] if file.change == "add" else names:
         yield from (_key(name, phrase) for phrase in phrases)
-    removed_folders = with_folders(file.path) if file.change == "delete" else []
-    yield from (_key(name, "") for name in {*names, *map(posixpath.basename, removed_folders)})
+    # A run may have removed or moved a folder as a whole.
+    folders = with_folders(file.path) if file.change == "delete" or file.moved_from else []
+    yield from (_key(name, "") for name in {*names, *map(posixpath.basename, folders)})
 
 
 def _sample(path: str, diff_lines: Sequence[str]) -> list[str]:

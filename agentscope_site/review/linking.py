@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from agentscope_site.review.comments import differs_by_comments
 from agentscope_site.review.comparison import Change, Comparison
 from agentscope_site.review.diff import Diff
 from agentscope_site.review.indentation import reindented_rows
@@ -21,6 +22,7 @@ class LinkedFile:
     edits: Sequence[RunEdit]  # from the first author to the edit that left the file as the diff has it
     unrecorded: Sequence[int]  # rows with new text that is in no run
     undone: int  # lines that those edits changed, and that something outside the runs changed back
+    is_recorded: bool  # nothing is unrecorded or undone, other than comments
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,15 @@ def _linked(written: Written, moves: _Moves) -> LinkedFile:
     file, found = written.file, written.found
     unexplained = [row for row in _new_text(written) if not moves.explain(file.changes[row])]
     reindented = reindented_rows(file, found.edits)
+    unrecorded = sorted(reindented.union(unexplained))
+    changed_back = undone(file, [*_lead_in(written), *found.edits])
     return LinkedFile(
         comparison=file,
         authors={row: edit for row, edit in found.authors.items() if row not in reindented},
         edits=found.edits,
-        unrecorded=sorted(reindented.union(unexplained)),
-        undone=len(undone(file, [*_lead_in(written), *found.edits])),
+        unrecorded=unrecorded,
+        undone=len(changed_back),
+        is_recorded=not (unrecorded or changed_back) or differs_by_comments(written, unrecorded, changed_back),
     )
 
 

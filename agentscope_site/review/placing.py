@@ -62,6 +62,7 @@ class Placement:
             else:
                 elsewhere[each.edit.path] += history
             if origin:
+                self._place_folder_move(each)
                 self._place_departure(each, origin)
         for history in elsewhere.values():
             if new_name := self._renamed_to(history):
@@ -98,6 +99,11 @@ class Placement:
                 can_apply = bool(each.edit.diff or comparison.effect_of(each))
             if can_apply:
                 yield file.path
+
+    def _place_folder_move(self, move: RunEdit) -> None:
+        for file in (each.file for each in self._files if each.file.moved_from):
+            if self.spelling(file.path).startswith(f"{move.edit.path}/"):
+                self.edits[file.path].append(move)
 
     def _place_departure(self, move: RunEdit, origin: str) -> None:
         """Git shows a move as a deletion where the file changed much as well."""

@@ -9,6 +9,7 @@ from agentscope_site.analysis.paths import Paths
 from agentscope_site.analysis.result import Check, Coverage, Moment
 from agentscope_site.analysis.text import count
 from agentscope_site.review.checkouts import had_the_edit
+from agentscope_site.review.comments import ONLY_COMMENTS, only_comments
 from agentscope_site.review.diff import Diff
 from agentscope_site.review.linking import LinkedFile
 from agentscope_site.review.placing import Placement
@@ -52,7 +53,7 @@ class Judge:
         if failure := next(self._failures(timeline), None):
             return Judgement("failing", f"`{failure.command}` failed, and nothing cleared that", failure)
         tested = self._latest_pass(timeline)
-        if file.unrecorded or file.undone:
+        if not file.is_recorded:
             if tested:
                 return Judgement("changed-since", _what_changed(file), tested.check)
             return Judgement("changed-since", f"{_what_changed(file)}, and no passing test followed the runs' edits")
@@ -67,22 +68,24 @@ class Judge:
             return None if is_code else f"{file.skipped}, so it was skipped"
         if not path_class.needs_test:
             return path_class.reason
-        if linked.unrecorded or linked.undone:
+        if not linked.is_recorded:
             return None
         if linked.edits:
             return None if _code_changes(linked) else linked.edits[0].edit.uncounted
+        if file.moved_from:
+            return None  # whatever imports it has changed its meaning
+        if linked.unrecorded:
+            return ONLY_COMMENTS if only_comments(file.path, (file.patch or "").split("\n")) else None
         if not linked.comparison.keeps_order:
             return None
-        if file.patch:
-            return "only its layout changed"
-        return "only renamed" if file.moved_from else "no line changed"
+        return "only its layout changed" if file.patch else "no line changed"
 
     def _why_unrecorded(self, linked: LinkedFile) -> str:
         file = linked.comparison.file
         if file.skipped:
             return f"{file.skipped}, so it was skipped"
         if not linked.unrecorded:
-            return "its lines were moved in no recorded run"
+            return f"{'it was renamed' if file.moved_from else 'its lines were moved'} in no recorded run"
         if any(edit.is_opaque for each in self._witnesses for edit in each.edits.get(file.path, ())):
             return "a run changed it, but did not record these lines"
         return "its changes are in no recorded run"

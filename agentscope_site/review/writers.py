@@ -148,7 +148,8 @@ class _Candidate:
             return False
         is_early = self.work.is_before(trial.edits[-1].edit.at.number, self._diff.began_at - _USUAL_WAIT)
         # Work may wait for its commit, and then the edits are all that changed in the file.
-        has_waited = trial.after.is_settled and any(is_distinctive(change.line) for change in trial.gained)
+        is_exact = trial.after.is_settled and not any(edit.is_opaque for edit in trial.edits)
+        has_waited = is_exact and any(is_distinctive(change.line) for change in trial.gained)
         return (is_early and not has_waited) or is_late(self._diff, self.work, trial.edits[0].edit.at.number)
 
 

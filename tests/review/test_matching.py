@@ -132,6 +132,17 @@ def test_a_file_that_the_run_renamed_and_changed(clone):
     assert clone.judge() == ("passed", {"src/vat.py": "tested"})
 
 
+def test_a_folder_that_the_run_moved(clone):
+    clone.agent().really("git mv src shop").green().done()
+    assert clone.judge() == ("passed", {"shop/tax.py": "tested", "shop/cart.py": "tested"})
+
+
+def test_a_rename_alone_that_is_in_no_run(clone):
+    clone.agent().change().green().done()
+    clone.git("mv", "src/cart.py", "src/basket.py")
+    assert clone.judge() == ("warning", {"src/tax.py": "tested", "src/basket.py": "unrecorded"})
+
+
 def test_a_rename_after_the_tests_needs_another(clone):
     clone.agent().change().green().really("git mv src/tax.py src/vat.py").done()
     assert clone.judge() == ("warning", {"src/vat.py": "untested"})

@@ -62,6 +62,31 @@ def test_prose_lock_files_and_comments_are_exempt(clone):
     assert clone.judge() == ("passed", {"src/tax.py": "tested", **exempt})
 
 
+def test_a_comment_from_outside_the_runs_needs_no_test(clone):
+    clone.agent().change(new=f"    # To the cent.\n{ROUNDED_TAX}").green().done()
+    clone.replace("src/tax.py", "To the cent.", "To the penny.")
+    clone.replace("src/cart.py", "def total", "# Of one order.\ndef total")
+    assert clone.judge() == ("passed", {"src/tax.py": "tested", "src/cart.py": "exempt"})
+
+
+@pytest.mark.parametrize("new", ["/*\ncheck(order);\n*/", "// check(order);", "//go:build ignore\ncheck(order);"])
+def test_a_comment_that_changes_the_code_needs_one(clone, new):
+    clone.agent().create("src/pay.go", "load(order);\ncheck(order);\npay(order);\n").shell("make test").done()
+    clone.replace("src/pay.go", "check(order);", new)
+    assert clone.judge()[1] == {"src/pay.go": "changed-since"}
+
+
+@pytest.mark.parametrize(("line", "status"), [(ROUNDED_TAX, "passed"), ("    return rates.of(net_amount)", "warning")])
+def test_a_file_that_was_tested_along_and_never_added_is_named(clone, line, status):
+    clone.agent().change(new=line).create("src/rates.py", "RATES = load_rates()\n").green().done()
+    clone.commit()
+    assert clone.review()["findings"] == []
+    clone.git("rm", "-q", "src/rates.py")
+    assert clone.judge() == only_tax(status, "tested")
+    [finding] = clone.review()["findings"]
+    assert (finding["rule"], "`src/rates.py`" in finding["message"]) == ("left-out", True)
+
+
 def test_with_no_runs_it_is_unassessed(clone):
     clone.replace("src/tax.py", PLAIN_TAX, ROUNDED_TAX)
     assert clone.judge() == only_tax("unassessed", "unrecorded")
