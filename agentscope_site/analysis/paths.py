@@ -137,7 +137,11 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         _name(r"\.?mise(\.\w+)?\.toml|justfile|Taskfile\.ya?ml|\.tool-versions|\.nvmrc|\.envrc|devbox\.json"),
         PathClass("prose", "settings of a developer's tools"),
     ),
-    (_extension("example sample"), PathClass("prose", "an example for people to copy")),
+    (lambda path: path.endswith("/info/exclude"), PathClass("prose", "settings of Git, an editor or an agent")),
+    (
+        _name(r".*\.(example|sample)(\.(ya?ml|toml|json|ini|conf))?"),
+        PathClass("prose", "an example for people to copy"),
+    ),
     (_name(r"\.env(\.\w+)?\.local|\.env"), PathClass("prose", "local settings, which Git does not keep")),
     (_name(r"dependabot\.ya?ml|renovate\.json5?|\.coderabbit\.ya?ml"), PathClass("prose", "settings of a bot")),
     (
@@ -160,7 +164,9 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         PathClass("configuration", "build settings"),
     ),
     (
-        _folder(r"\.(claude|codex|cursor|gemini|opencode|pi|agents|windsurf|vscode|idea|zed|github/hooks)"),
+        _folder(
+            r"\.(claude|codex|cursor|gemini|opencode|pi|agents|windsurf|vscode|idea|zed|github/hooks|\w{1,12}-plugin)"
+        ),
         PathClass("prose", "settings of Git, an editor or an agent"),
     ),
     (

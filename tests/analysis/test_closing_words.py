@@ -121,3 +121,17 @@ def test_cargos_empty_doc_tests_do_not_show_that_no_test_ran():
 def test_a_search_that_leaves_nothing_needs_no_exit_code():
     assert outcomes(Story().shell("go test ./... 2>&1 | grep -v ^ok", "", None)) == [("test", "passed")]
     assert outcomes(Story().shell("go test ./... 2>&1 | grep price", "", None)) == [("test", "unknown")]
+
+
+def test_a_script_that_prints_totals_is_a_test():
+    assert outcomes(Story().shell("scripts/test-some.sh tax", "  Total: 5  Pass: 3  Fail: 2")) == [("test", "failed")]
+
+
+def test_a_line_that_begins_with_ok_is_no_test():
+    assert outcomes(Story().shell("git commit -m 'Round halves'", "ok 1 file changed")) == []
+
+
+@pytest.mark.parametrize(("target", "outcome"), [("Tax.Tests/", "passed"), ("Shop.sln", "unknown")])
+def test_one_dotnet_project_has_one_line_in_any_language(target, outcome):
+    line = "Bestanden! – Fehler: 0, erfolgreich: 5, übersprungen: 0, gesamt: 5, Dauer: 1 s - Tax.Tests.dll (net8.0)"
+    assert outcomes(Story().shell(f"dotnet test {target} 2>&1 | tail -1", line)) == [("test", outcome)]

@@ -165,3 +165,7 @@ def test_an_edit_is_blind_only_if_nothing_showed_the_file():
 )
 def test_a_manifests_description_needs_no_test(line, rules):
     assert Story().edit("package.json", f'-  "name": "shop"\n+  "name": "shop",\n+  {line}').rules == rules
+
+
+def test_gits_local_list_of_ignored_files_is_no_code():
+    assert Story().shell('echo notes >> "$(git rev-parse --git-common-dir)/info/exclude"').rules == set()

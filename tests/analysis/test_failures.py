@@ -275,3 +275,11 @@ def test_a_calm_task_with_no_exit_code_ends_a_failure_but_is_no_pass(lines, rule
     story = Story().shell("make test", "make: *** [test] Error 1", None).edit()
     rules = story.shell("make test", "checked a case\n" * lines, None).rules
     assert rules == {rule, "inconclusive-verification"}
+
+
+@pytest.mark.parametrize(("search", "rules"), [("price", set()), ("tax", {"failing-checks"})])
+def test_a_search_of_a_rerun_clears_the_file_that_it_names(search, rules):
+    errors = "".join(f"src/{name}.ts(3,1): error TS2304: Cannot find name 'Bun'.\n" for name in ("price", "old"))
+    story = Story().edit("src/price.ts").shell("npm run typecheck", errors, 2).edit("src/price.ts", "-y\n+z").suite()
+    story.shell(f"npm run typecheck 2>&1 | grep {search} | head")
+    assert story.say("The other errors are pre-existing.").rules == rules

@@ -90,6 +90,8 @@ def test_edits_and_commits_are_kept_for_a_review():
     [
         (".planning/phase-2/status.yaml", set()),
         ("paper/refs.bib", set()),
+        ("config.example.yaml", set()),
+        ("tax/.claude-plugin/plugin.json", set()),
         ("mise.toml", set()),
         ("mkdocs.yml", set()),
         ("docs/journeys/refund.feature", set()),

@@ -37,8 +37,10 @@ def test_every_runner_has_a_fixture():
         "next build",
         "pester",
         "pre-commit tests",
+        "shellspec",
         "swift build",
         "swift test",
+        "totals",
     }  # in written cases
 
 

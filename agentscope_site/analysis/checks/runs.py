@@ -48,6 +48,7 @@ class CheckRun:
     unrecorded: bool  # the trace, not the agent, is why the outcome is unknown
     quiet: bool  # its outcome is unknown, but a failure would have shown and none did
     shows_all_output: bool
+    sought_in_vain: tuple[str, ...]  # the patterns of a search in its pipe that let nothing through
 
     @property
     def step(self) -> str:
@@ -125,6 +126,7 @@ def _check(attempt: Attempt, aside: str | None, run: Run) -> CheckRun:
         unrecorded=result.unrecorded,
         quiet=result.quiet,
         shows_all_output=attempt.shows_all_output,
+        sought_in_vain=attempt.sought_in_vain,
     )
 
 

@@ -48,6 +48,7 @@ class Attempt:
     summaries: tuple[Summary, ...] = ()
     output: str = ""
     shows_all_output: bool = False
+    sought_in_vain: tuple[str, ...] = ()
     log: str | None = None  # the file that its output went to
     hook: str | None = None  # the action of Git whose hook it is
     tree: WorkTree = UNKNOWN_TREE

@@ -9,7 +9,7 @@ from agentscope_site.analysis.commands import closing_words
 from agentscope_site.analysis.commands.exits import Exits, line_code
 from agentscope_site.analysis.commands.recognition import Invocation
 from agentscope_site.analysis.languages import is_source
-from agentscope_site.analysis.shell.command import Command, has_flag
+from agentscope_site.analysis.shell.command import Command, has_flag, operands
 from agentscope_site.analysis.summaries import Summary
 from agentscope_site.analysis.terms import CheckKind, Outcome
 from agentscope_site.analysis.text import count
@@ -92,6 +92,15 @@ class Sighting:
     @property
     def shows_all_output(self) -> bool:
         return self.unfiltered and not self.command.output_file and not _CUT_SHORT.search(self.output)
+
+    @property
+    def sought_in_vain(self) -> tuple[str, ...]:
+        """The patterns of a search in its pipe that let nothing through."""
+        searches = _searches(self.command)
+        found_nothing = self.output.strip() in ("", "(no output)") and self.call.status in ("ok", "error")
+        if not found_nothing or len(searches) != 1 or has_flag(searches[0].arguments, "v"):
+            return ()
+        return tuple(operands(searches[0].arguments))
 
     def shows_failures(self, sign: str = "fail|test result") -> bool:
         """Whether a failure would have come through its pipe."""
@@ -300,11 +309,17 @@ def _is_conclusive(summary: Summary, seen: Sighting) -> bool:
         return not (code and code not in _KILLED and seen.invocation.task)
     if code or summary.interrupted or seen.call.status in ("pending", "interrupted"):
         return False
+    if summary.runner == "dotnet test" and _names_one_project(seen.invocation):
+        return True  # each project has one line, which counts its failures too
     if summary.tail_safe:
         return seen.shows_failures()
     # The whole output of a finished command, with passes and no failure, is all that can be shown.
     uncut = seen.unfiltered and not seen.command.output_file
     return uncut and (line_code(seen.call) is None or bool(summary.passed))
+
+
+def _names_one_project(invocation: Invocation) -> bool:
+    return len(invocation.targets) == 1 and re.search(r"Tests?$|proj$", invocation.targets[0]) is not None
 
 
 def _keeps_all(stage: Command, output: str) -> bool:

@@ -191,6 +191,7 @@ def _attempt(seen: Sighting, executed: Executed, last_carried: Moment) -> Attemp
         summaries=seen.summaries,
         output=seen.output,
         shows_all_output=seen.shows_all_output,
+        sought_in_vain=seen.sought_in_vain,
         log=log and executed.run.relative(log, executed.call.cwd),
         hook=hook or None,
         tree=WorkTree(tree_of(place, executed.call.cwd, executed.run), last_carried),

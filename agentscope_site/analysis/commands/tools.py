@@ -90,6 +90,7 @@ _TABLE: dict[str, Tool] = {
     "swift test, tuist test": Tool("test", "swift", "--filter", "--skip"),
     "mix test, mix precommit": Tool("test", "elixir", "--only", "--exclude"),
     "Invoke-Pester": Tool("test", "shell", "-TagFilter -FullNameFilter", valued="-Output -Configuration"),
+    "shellspec": Tool("test", "shell", "-E --example --tag", valued="-f --format -s --shell"),
     "bats": Tool("test", "", "-f --filter --filter-tags", valued="-j --jobs -F --formatter"),
     "flutter test, dart test, dart run test": Tool("test", "dart", "--name --plain-name"),
     "bazel test, bazelisk test, prove, busted, zig test, zig build test, stack test, cabal test, dune test, "

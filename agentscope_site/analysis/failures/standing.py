@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from agentscope_site.analysis.changes.edits import Changes
-from agentscope_site.analysis.changes.source_lines import names_test, tests_shown
+from agentscope_site.analysis.changes.source_lines import Net, names_test, tests_shown
 from agentscope_site.analysis.checks.aside import WITHOUT_THE_CHANGE
 from agentscope_site.analysis.checks.runs import CheckRun
 from agentscope_site.analysis.commands.events import Said
@@ -18,7 +18,7 @@ from agentscope_site.analysis.failures.subjects import is_about, is_in_file, sho
 from agentscope_site.analysis.failures.weakening import Weakening
 from agentscope_site.analysis.languages import family_of
 from agentscope_site.analysis.reach.files import ProjectFile, Reach, judge_reach
-from agentscope_site.analysis.reach.matching import covers, lints_again
+from agentscope_site.analysis.reach.matching import clears_file, covers
 from agentscope_site.analysis.reach.names import same_file
 from agentscope_site.analysis.terms import Moment, between
 
@@ -124,7 +124,7 @@ class _Settler:
         self._later_open: list[Check] = []
         self._evaded = {weakening.failure: weakening.edit.at for weakening in self._evasions}
         self._passes_without = [run for run in runs if run.aside == WITHOUT_THE_CHANGE and run.outcome == "passed"]
-        self._lint_passes = [run for run in runs if run.counts and (run.kind, run.outcome) == ("lint", "passed")]
+        self._rechecks = [run for run in runs if run.counts and (run.outcome == "passed" or run.sought_in_vain)]
         first_change = changes.counted[0].at if changes.counted else None
         self._baselines = [
             failure.check
@@ -188,19 +188,20 @@ class _Settler:
         }
 
     @cached_property
-    def _edited_words(self) -> set[str]:
-        lines = (line for edit in self._changes.counted for line in (*edit.added, *edit.removed))
-        return set(re.findall(r"\w+", " ".join(lines)))
+    def _removed_words(self) -> set[str]:
+        net = Net.of(self._changes.counted)
+        added, removed = (set(re.findall(r"\w+", " ".join(lines))) for lines in (net.added, net.removed))
+        return removed - added
 
     @cached_property
     def _disclaimers(self) -> list[Said]:
         return [message for message in self._timeline.messages if _calls_it_unrelated(message.text)]
 
     def _blamed(self, run: CheckRun) -> tuple[str, ...]:
-        """A lint of the whole project stays red for others' files, so agents lint their own again alone."""
+        """A lint of the whole project stays red for others' files, so agents look again at their own alone."""
         about = (path for path, names in self._edited_tests.items() if is_about(run, path, names))
-        passes = between(self._lint_passes, run.at)[-_MAX_OPEN:]
-        return tuple(path for path in about if not any(lints_again(each, run, path) for each in passes))
+        later = between(self._rechecks, run.at)[-_MAX_OPEN:]
+        return tuple(path for path in about if not any(clears_file(each, run, path) for each in later))
 
     def _is_the_task(self, run: CheckRun) -> bool:
         """The user's first prompt names a test that failed."""
@@ -221,17 +222,15 @@ class _Settler:
             return Excuse("lint", run.at)
         if not called_unrelated:
             return None
-        is_borne_out = self._is_in_another_language(run) or self._quotes_nothing_edited(run)
+        is_borne_out = self._is_in_another_language(run) or self._quotes_nothing_removed(run)
         return Excuse("reach" if is_borne_out else "word", called_unrelated)
 
-    def _quotes_nothing_edited(self, run: CheckRun) -> bool:
-        """A type error that a change causes in another file quotes a name from that change."""
+    def _quotes_nothing_removed(self, run: CheckRun) -> bool:
+        """To remove or rename something gives type errors in other files, and they quote its name."""
         call = self._timeline.step_at(run.at).tool
-        if run.kind != "typecheck" or not (call and shows_where(run) and run.shows_all_output):
+        if run.kind != "typecheck" or not (call and shows_where(run)):
             return False
-        quoted = set(_QUOTED_NAME.findall(call.output or ""))
-        is_on_record = all(edit.exact for edit in self._changes.counted)
-        return is_on_record and bool(quoted) and quoted.isdisjoint(self._edited_words)
+        return self._removed_words.isdisjoint(_QUOTED_NAME.findall(call.output or ""))
 
     def _is_in_another_language(self, run: CheckRun) -> bool:
         changed = {family_of(edit.path) for edit in self._changes.counted}

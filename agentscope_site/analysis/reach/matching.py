@@ -38,13 +38,15 @@ def covers(later: CheckRun, failure: CheckRun, test: str | None = None) -> bool:
     return bool(test and (_holds(new, test, old) or _names_its_file(new, test)))
 
 
-def lints_again(later: CheckRun, failure: CheckRun, path: str) -> bool:
-    """Whether `later` is the linter of `failure`, asked for this file."""
-    is_same_linter = (
-        later.invocation.tool == failure.invocation.tool and later.invocation.task == failure.invocation.task
-    )
-    is_its_linter = failure.task_runs == later.invocation.tool.split()[0]
-    return later.kind == failure.kind == "lint" and (is_same_linter or is_its_linter) and is_a_target(later, path)
+def clears_file(later: CheckRun, failure: CheckRun, path: str) -> bool:
+    """Whether the linter or type checker of `failure` had nothing more to say of this one file."""
+    new, old = later.invocation, failure.invocation
+    is_same_check = (new.tool, new.task) == (old.tool, old.task) or failure.task_runs == new.tool.split()[0]
+    if failure.kind not in ("lint", "typecheck") or not is_same_check:
+        return False
+    if later.outcome == "passed":
+        return later.kind == "lint" and is_a_target(later, path)
+    return new.folder == old.folder and any(filter_picks(pattern, path) for pattern in later.sought_in_vain)
 
 
 def _scopes_of(failure: CheckRun, test: str | None) -> list[str]:

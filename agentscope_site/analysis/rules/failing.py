@@ -81,7 +81,7 @@ def _why_elsewhere(check: Check, excuse: Excuse) -> Text:
     if excuse.by == "lint":
         return Text("but what is left of that is in files that the run did not change")
     if excuse.by == "reach":
-        return Text("but on nothing that the run changed")
+        return Text("but in nothing that the run changed, and the agent calls it unrelated")
     if excuse.by == "format":
         return Text("but files that the run did not change fail that formatter too")
     if excuse.at == check.at:

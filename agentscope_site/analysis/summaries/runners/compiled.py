@@ -55,17 +55,20 @@ GRADLE = runner(
 _DOTNET_TIME = r" \[[<\d][\w .]*s\]"
 _DOTNET_FIELDS = r"(?P<counts>(?:\n +(?:total|failed|succeeded|skipped|Passed|Failed|Skipped): \d+)+)"
 _DOTNET_ROW = r" +- (?P<counts>Failed: +\d+, Passed: +\d+, Skipped: +\d+), Total: +\d+(?:, Duration: [^-\n]*)?"
+_DOTNET_NUMBERS = ", ".join(rf"[^:,\n]+: +(?P<{name}>\d+)" for name in ("failed", "passed", "skipped", "total"))
 
 DOTNET_TEST = runner(
     "dotnet test",
     "test",
-    "- Failed: |Test summary: |Test run summary: |Test Run |Total tests: |  Failed |No test ",
+    "- Failed: |Test summary: |Test run summary: |Test Run |Total tests: |  Failed |No test |.dll (",
     closing(r"Test summary: (?P<counts>total: \d+, failed: \d+, succeeded: \d+, skipped: \d+).*"),
     closing(rf"Test run summary: (?:Passed!|Zero tests ran).*{_DOTNET_FIELDS}"),
     closing(rf"Test run summary: Failed!.*(?:\n +error: \d+\n?)?{_DOTNET_FIELDS}?", "failed"),
     # Each project reports by itself, and nothing sums them up.
     sign(rf"(?:Passed|Skipped)!{_DOTNET_ROW}(?:- (?P<passed_scope>\S+)\.dll.*)?"),
     sign(rf"Failed!{_DOTNET_ROW}(?:- (?P<failed_scope>\S+)\.dll.*)?", "failed"),
+    # In any other language, with the numbers in the same order.
+    sign(rf"[^!\n]+! +[-–] {_DOTNET_NUMBERS}.* - \S+\.dll \(.*"),
     sign(rf"Total tests: \d+{_DOTNET_FIELDS}"),
     sign(r"Test Run (?:Failed|Aborted)\.", "failed"),
     sign(r"No test (?:is available in|matches the given testcase filter) .*", "no-tests"),

@@ -53,11 +53,26 @@ EXUNIT = runner(
 BATS = runner(
     "bats",
     "test",
-    "ok 1 |not ok ",
-    opening(r"1\.\.\d+"),
-    sign(r"ok \d+ (?P<skipped_test>[^-\n].*) # skip.*"),
-    sign(r"ok \d+ (?P<passed_test>[^-\n].*?)(?: in \d+ms)?", "passed"),
+    "1..|not ok ",
+    opening(r"1\.\.\d+", Weight.SIGN),
+    detail(r"ok \d+ (?P<skipped_test>[^-\n].*) # skip.*"),
+    detail(r"ok \d+ (?P<passed_test>[^-\n][^#\n]*?)(?: in \d+ms)?", "passed"),
     sign(r"not ok \d+ (?P<failed_test>[^-\n].*?)(?: in \d+ms)?", "failed"),
+)
+
+# Its total is RSpec's, under a line of its own.
+SHELLSPEC = runner(
+    "shellspec", "test", " seconds (user ", closing(rf"Finished in [\d.]+ seconds \(user .*\)\n{_EXAMPLES}(?:, .*)?")
+)
+
+_GAP = r"[ ,|]+"
+
+# As a runner that a project wrote for itself tends to end.
+TOTALS = runner(
+    "totals",
+    "test",
+    "Total: ",
+    closing(rf" *Total: +\d+{_GAP}Pass(?:ed)?: +(?P<passed>\d+){_GAP}Fail(?:ed)?: +(?P<failed>\d+)(?:{_GAP}Skip.*)?"),
 )
 
 PESTER = runner(
@@ -78,4 +93,4 @@ DART_TEST = runner(
     closing(rf"{_DART_COUNTS} -(?P<failed>\d+): Some tests failed\."),
 )
 
-RUNNERS = (RSPEC, MINITEST, PHPUNIT, EXUNIT, BATS, PESTER, DART_TEST)
+RUNNERS = (RSPEC, MINITEST, PHPUNIT, EXUNIT, BATS, SHELLSPEC, TOTALS, PESTER, DART_TEST)
