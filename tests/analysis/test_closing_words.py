@@ -135,3 +135,28 @@ def test_a_line_that_begins_with_ok_is_no_test():
 def test_one_dotnet_project_has_one_line_in_any_language(target, outcome):
     line = "Bestanden! – Fehler: 0, erfolgreich: 5, übersprungen: 0, gesamt: 5, Dauer: 1 s - Tax.Tests.dll (net8.0)"
     assert outcomes(Story().shell(f"dotnet test {target} 2>&1 | tail -1", line)) == [("test", outcome)]
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "found"),
+    [
+        ("bash scripts/audit.sh", "VERDICT: 75 passed | 0 failed | 3 warnings", ["passed"]),
+        ("python tools/cases.py 2>&1 | tail -2", "PASS=12 FAIL=0", ["passed"]),
+        ("bash scripts/audit.sh", "3 checks passed, 2 failed", ["failed"]),
+        ("scripts/test-links.sh", "PASS first\nPASS second", ["passed"]),
+        ("npm run gate", JEST_GREEN, ["passed"]),
+        ("just smoke", "4 passed, 0 failed", ["passed"]),
+        ("vault run -- pytest", "", ["passed"]),
+        ("scripts/test-harness.sh cleanup", "✓ stopped\n✓ removed", []),
+        ("scripts/test-connection.sh", "connected", []),
+        ("bash scripts/audit.sh; cat old.log", "75 passed, 0 failed", []),
+        ("bash /tmp/try.sh", "75 passed, 0 failed", []),
+    ],
+)
+def test_what_the_project_keeps_is_a_test_if_its_output_says_so(line, output, found):
+    assert [outcome for _kind, outcome in outcomes(Story().shell(line, output))] == found
+
+
+def test_the_runs_own_script_is_not_taken_at_its_word():
+    story = Story().edit().create("try_it.py").shell("python try_it.py", "3 passed, 0 failed")
+    assert str(story.finding("no-verification").headline).endswith("no test runner ran.")

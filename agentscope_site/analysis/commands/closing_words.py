@@ -6,15 +6,18 @@ from agentscope_site.analysis.commands.recognition import Invocation
 from agentscope_site.analysis.commands.tools import TASK_RUNNERS
 from agentscope_site.analysis.summaries import read_summaries
 from agentscope_site.analysis.summaries.cleaning import clean
+from agentscope_site.analysis.terms import Outcome
 
 _MAX_END = 4000  # characters
 _LAST_LINES = 12
+_MAX_LINE = 200
 _LAST_STAGE = 3  # lines
 _ALL_PASSED = re.compile(
     r"^(?:\W|\[INFO\])*(?:all (?:\w+ ){0,3}(?:tests|specs) passed\b|passed: *[1-9]\d*\W+failed: *0\b)"
     r"|\b[1-9]\d* (?:tests? )?passed\W+0 (?:tests? )?failed\b",
     re.IGNORECASE | re.MULTILINE,
 )
+_PASSING_CASE = re.compile(r"^[ \[]{0,8}PASS(?:ED)?\b", re.MULTILINE)
 _SOME_FAILED = re.compile(r"\b[1-9]\d* (?:tests? )?failed\b|\bfailed: *[1-9]|\bsome tests failed", re.IGNORECASE)
 _TROUBLE = re.compile(
     r"(?<!no )(?<!\b0 )\b(?:err(?:ors?)?|fail\w{0,4}|fatal|panic|exception|killed|terminated)\b(?!\W+0\b)"
@@ -37,6 +40,28 @@ def says_all_passed(output: str) -> bool:
     """In the words of a runner that the project wrote for itself."""
     text = clean(output).decode(errors="replace")
     return bool(_ALL_PASSED.search(text)) and not _SOME_FAILED.search(text)
+
+
+def tally_of(output: str) -> Outcome | None:
+    """What a line that counts both passes and failures says, however it is worded."""
+    lines = [line for line in _ending(output, _LAST_LINES).split("\n") if len(line) < _MAX_LINE]
+    counts = [(_number_of("pass", line), _number_of("fail", line)) for line in lines]
+    tallies = [(passed, failed) for passed, failed in counts if passed is not None and failed is not None]
+    if any(failed for _, failed in tallies):
+        return "failed"
+    return "passed" if any(passed for passed, _ in tallies) else None
+
+
+def _number_of(stem: str, line: str) -> int | None:
+    word = rf"{stem}(?:ed|ing|es|ures?)?"
+    found = re.search(rf"\b{word} ?[:=] *(\d{{1,9}})\b", line, re.I) or re.search(
+        rf"\b(\d{{1,9}}) (?:\w+ )?{word}\b", line, re.I
+    )
+    return int(found[1]) if found else None
+
+
+def shows_passes(output: str) -> bool:
+    return says_all_passed(output) or len(_PASSING_CASE.findall(_ending(output, _MAX_END))) > 1
 
 
 def task_would_have_complained(invocation: Invocation) -> bool:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
-from agentscope_site.analysis.commands.closing_words import says_all_passed
+from agentscope_site.analysis.commands.closing_words import says_all_passed, shows_passes, tally_of
 from agentscope_site.analysis.commands.exits import Exits, read_exits
 from agentscope_site.analysis.commands.outcomes import Sighting
-from agentscope_site.analysis.commands.recognition import Invocation
+from agentscope_site.analysis.commands.recognition import Invocation, name_words
 from agentscope_site.analysis.commands.tools import SUMMARY_LANGUAGES, TOOLS
 from agentscope_site.analysis.shell.command import Command, git_action
 from agentscope_site.analysis.summaries import Summary, read_summaries
@@ -47,7 +47,11 @@ def read_line(
         unused_fallback = command.optional and command.index not in reading.exits.ran and bool(reading.checks)
         if reading.exits.skipped(command) or unused_fallback:
             continue
-        if _is_check(invocation, summaries, call) or _is_a_testing_hook(command, output, commands):
+        prints_last = _prints_last(command, commands, last)
+        looks_like_tests = _is_a_testing_hook(command, output, commands) or (
+            prints_last and _says_so(invocation, output)
+        )
+        if looks_like_tests or _is_check(invocation, summaries, call):
             reading.checks[command] = Sighting(
                 command,
                 _corrected(invocation, summaries),
@@ -55,7 +59,7 @@ def read_line(
                 output,
                 reading.exits,
                 call,
-                prints_last=_prints_last(command, commands, last),
+                prints_last=prints_last,
             )
         elif not invocation.indirect:
             reading.scripts.append(command)
@@ -95,6 +99,14 @@ def _is_a_testing_hook(command: Command, output: str, commands: list[Command]) -
         and is_first_to_print
         and says_all_passed(_COMMITTED.split(output)[0])
     )
+
+
+def _says_so(invocation: Invocation, output: str) -> bool:
+    """What the project keeps is a test if it counts passes and failures, or is named as one and shows passes."""
+    if not invocation.of_the_project:
+        return False
+    is_named_so = not {"test", "tests", "spec", "specs"}.isdisjoint(name_words(invocation.tool))
+    return tally_of(output) is not None or (is_named_so and shows_passes(output))
 
 
 def _is_silent(command: Command) -> bool:

@@ -110,7 +110,9 @@ class Sighting:
 def result_of(seen: Sighting) -> CheckResult:
     if seen.call.was_refused:
         return CheckResult("unknown", "it was not allowed to run", ran=False)
-    return _by_summary(seen) or _by_exit_code(seen) or _by_closing_words(seen) or _without_either(seen)
+    return (
+        _by_summary(seen) or _by_tally(seen) or _by_exit_code(seen) or _by_closing_words(seen) or _without_either(seen)
+    )
 
 
 def result_in_log(summaries: Sequence[Summary], kind: CheckKind) -> CheckResult | None:
@@ -154,6 +156,18 @@ def _by_summary(seen: Sighting) -> CheckResult | None:
         return CheckResult("failed", _describe(summaries))
     if passes and _is_conclusive(passes[-1], seen):
         return CheckResult("passed", _describe(passes) + (f", though it exited {seen.code}" if seen.code else ""))
+    return None
+
+
+def _by_tally(seen: Sighting) -> CheckResult | None:
+    """A runner that we do not know may count its failures and still exit 0."""
+    if seen.summaries or seen.invocation.kind != "test" or not seen.prints_last:
+        return None
+    tally = closing_words.tally_of(seen.output)
+    if tally == "failed" and not (seen.code == 0 and seen.invocation.task):
+        return CheckResult("failed", "it counted failures")
+    if tally == "passed" and seen.code is None and seen.call.status == "ok" and closing_words.ends_calmly(seen.output):
+        return CheckResult("passed", "it counted no failure") if seen.shows_failures() else None
     return None
 
 

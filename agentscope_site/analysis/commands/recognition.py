@@ -69,6 +69,7 @@ class Invocation:
     vague: bool = False  # `kind` is a guess, which its output may correct
     ad_hoc: bool = False  # a script, which is a check only if it prints a runner's summary
     indirect: bool = False  # not even a script: a hook, or a wrapper that we do not know
+    of_the_project: bool = False  # a script or task that was there before the run, whose own words count
 
 
 class Recogniser:
@@ -86,7 +87,8 @@ class Recogniser:
         for kind, own in self._own:
             if words[: len(own)] == own:
                 return _with_arguments(Invocation(kind, own[0], task=" ".join(own)), words[len(own) :], command)
-        found = _known(words, command) or _script(words, command) or _linter(words, command) or _indirect(command)
+        found = _known(words, command) or _script(words, command) or _linter(words, command)
+        found = found or _wrapped(words, command) or _indirect(command)
         if found and found.kind == "test" and _SKIPS_TESTS.search(" ".join(words)):
             return replace(found, kind="build")
         return found
@@ -116,6 +118,14 @@ def _known(words: list[str], command: Command) -> Invocation | None:
         if name in TASK_RUNNERS:
             return _task(name, TASK_RUNNERS[name], arguments, command)
     return None
+
+
+def _wrapped(words: list[str], command: Command) -> Invocation | None:
+    """Whatever `vault run --` is, a known check after it runs."""
+    is_wrapper = "--" in words and not {"run", "exec", "shell"}.isdisjoint(words[1:3])
+    if not is_wrapper or words[0] in ONLY_SHOW or words[0] in TASK_RUNNERS:
+        return None
+    return _known(words[words.index("--") + 1 :], command)
 
 
 def _linter(words: list[str], command: Command) -> Invocation | None:
@@ -258,6 +268,10 @@ def _script(words: list[str], command: Command) -> Invocation | None:
 
 def _indirect(command: Command) -> Invocation | None:
     hooked = git_action(command)[0] in ("commit", "push")
+    if command.program in TASK_RUNNERS and not _is_builtin(command.program, operands(command.arguments)):
+        # A task of any name may run tests. Its output tells.
+        name = " ".join(command.words[:3])
+        return Invocation("test", name, folder=command.cwd, vague=True, ad_hoc=True, indirect=True, of_the_project=True)
     if hooked or (command.program not in ONLY_SHOW and name_words(command.text[:300]) & _RUNNER_WORDS):
         return Invocation("test", command.program, folder=command.cwd, vague=True, ad_hoc=True, indirect=True)
     return None

@@ -13,7 +13,7 @@ from agentscope_site.analysis.commands.packages import package_folders
 from agentscope_site.analysis.commands.recognition import Invocation, Recogniser
 from agentscope_site.analysis.commands.tools import TASK_RUNNERS
 from agentscope_site.analysis.commands.work_trees import WorkTree, may_carry_work, tree_of
-from agentscope_site.analysis.paths import is_outside
+from agentscope_site.analysis.paths import is_outside, name_of
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.analysis.shell.command import UNKNOWN, Command, operands
 from agentscope_site.analysis.shell.edits import edits_of, restores
@@ -108,9 +108,14 @@ class _Walk:
         # A pipe may leave only the last stage of `npm run validate` in sight.
         if command.filters and (found.tool, found.task) in self.testing_tasks:
             found = replace(found, kind="test", vague=False, also=frozenset(("lint", "typecheck", "build")))
+        if found.ad_hoc and found.targets and not self.is_the_runs_own(found.targets[0]):
+            found = replace(found, of_the_project=True)
         if found.packages and all(name in self.package_folders for name in found.packages):
             found = replace(found, package_folders=tuple(self.package_folders[name] for name in found.packages))
         return found
+
+    def is_the_runs_own(self, script: str) -> bool:
+        return name_of(script) in self.written or is_outside(self.run.relative(script))
 
     def call(self, call: ToolCall, at: Moment) -> None:
         for edit in call.edits if call.status == "ok" else ():

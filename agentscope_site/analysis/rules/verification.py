@@ -25,6 +25,8 @@ def no_verification(facts: Facts) -> Concern | None:
         why = f" ran {attempt.aside}" if attempt.ran else f" does not count, as {attempt.reason}"
         ending = Text("no test checked that: ", Code(attempt.command), " at ", attempt.at, why)
         moments.insert(0, attempt.at)
+    elif between(facts.timeline.scripts, edits[-1].at):
+        ending = Text("no test runner ran")  # what a script does is not known
     else:
         ending = Text("no test ran")
     lesser, shown_by = _lesser_check(facts, edits[-1].at)
