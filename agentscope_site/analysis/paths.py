@@ -90,6 +90,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         _name(r"(\.pre-commit-config|\.?lefthook|\.?goreleaser[\w.-]*)\.ya?ml|\.releaserc.*|\.?release-please.*"),
         PIPELINE,
     ),
+    (_name(r"hk\.pkl|\.?prek\.toml|\.lintstagedrc.*|\.overcommit\.yml"), PIPELINE),
     (_start(r"(te?mp|scratch)(/|$)|(.*/)?\.(te?mp|scratch)(/|$)"), PathClass("scratch", "in a scratch folder")),
     (
         _folder(r"node_modules|__pycache__|\.git|\.?venv|\.tox|\.nox|\.\w{0,20}[_-]?cache|[\w.*-]{1,80}\.egg-info"),

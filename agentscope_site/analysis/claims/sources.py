@@ -18,6 +18,7 @@ from agentscope_site.model import Step, ToolCall
 _SOUNDS_FINE = re.compile(r"pass|success|\bok\b|✓|通过", re.IGNORECASE)
 _SOUNDS_LIKE_A_TEST = re.compile(r"test|spec|repro|verif|check")
 _REPORTS_A_PASS = re.compile(r"(?:\d|[Tt]ests) pass(?:ed|ing)?\b")
+_COUNTS_PASSES = re.compile(r"\d (?:tests? )?passed\b")
 _CAPTURES_A_TERMINAL = re.compile(r"\w{1,12}mux .{0,80}capture|zellij action dump-screen")
 _SPELLS_A_PASS = re.compile(r"\bPASS(?:ED)?\b")
 _HOOK_AT_WORK = re.compile(r"[✓✔]|\b[Pp]assed\b|\bPASS")
@@ -158,12 +159,14 @@ def _is_a_checking_tool(call: ToolCall) -> bool:
 
 
 def _shows_a_pass(step: Step) -> bool:
-    """A result that the user pasted or ran, or that a hook or an unknown tool printed."""
+    """A result that the user pasted, ran or retold, or that a hook or an unknown tool printed."""
     tool = step.tool
     if tool:
         text = tool.output if tool.kind in ("other", "agent") or re.search(r"\bgh ", tool.command or "") else None
     else:
         text = step.text if step.kind == "prompt" or step.event == "note" else None
+    if step.kind == "prompt" and _COUNTS_PASSES.search(text or ""):
+        return True
     return bool(text) and any(summary.outcome == "passed" for summary in read_summaries(text or ""))
 
 

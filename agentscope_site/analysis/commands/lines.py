@@ -37,7 +37,7 @@ def read_line(
 ) -> LineReading:
     candidates = {command: invocation for command in commands if (invocation := recognise(command))}
     shares = _share_output(call, candidates, commands) if candidates else {}
-    started = {command.index for command, invocation in candidates.items() if _announced(invocation, call)}
+    started = _started(candidates, call)
     reported = {command.index for command, share in shares.items() if share.summaries}
     failed = {command.index for command, share in shares.items() if _has_failure(share.summaries)}
     failed |= {command.index for command, invocation in candidates.items() if _reported_as_failed(invocation, call)}
@@ -72,6 +72,13 @@ def language_of(summary: Summary) -> str:
 
 def _has_failure(summaries: Sequence[Summary]) -> bool:
     return any(summary.outcome == "failed" for summary in summaries)
+
+
+def _started(candidates: dict[Command, Invocation], call: ToolCall) -> set[int]:
+    """In `npm test || yarn test`, the task's name does not show that the second one started."""
+    tasks = {command.index: invocation.task for command, invocation in candidates.items()}
+    announced = [command for command, invocation in candidates.items() if _announced(invocation, call)]
+    return {each.index for each in announced if tasks[each.index] not in map(tasks.get, each.rescues)}
 
 
 def _announced(invocation: Invocation, call: ToolCall) -> bool:
@@ -169,7 +176,10 @@ def _deal(
             continue  # some tools record a failed command's output twice
         fits = {command: _fit(summary, candidates[command]) for command in audible}
         best_fit = max(fits.values(), default=_Fit.NONE)
-        best = [command for command, fit in fits.items() if fit and fit == best_fit]
+        equals = [command for command, fit in fits.items() if fit and fit == best_fit]
+        unfailed = {command.index for command in equals if not _has_failure(hands[command])}
+        # In `npm test || yarn test`, all is the first one's until it is seen to fail.
+        best = [command for command in equals if unfailed.isdisjoint(command.rescues)]
         free = [command for command in best if all(taken.runner != summary.runner for taken in hands[command])]
         # With no closing total, the passes of `go test a; go test b` read as one.
         merged = summary.outcome == "passed" and not summary.complete and summary is last[summary.runner]

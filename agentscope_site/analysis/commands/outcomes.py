@@ -16,6 +16,7 @@ from agentscope_site.analysis.text import count
 from agentscope_site.model import ToolCall
 
 _FIRST_LINES = 3  # a task prints as many before it has done anything
+_TRIMMED_LINES = 1  # many runners end on a blank line, which the agent's tool does not keep
 _KILLED = {124, 130, 137, 143, -1, -2, -9, -15}
 _NOT_STARTED = re.compile(
     r"command not found|: not found$|is not recognized as|Failed to spawn|could not determine executable"
@@ -340,8 +341,10 @@ def _keeps_all(stage: Command, output: str) -> bool:
     """Whether this stage of a pipe let every line through."""
     if stage.program not in ("head", "tail"):
         return stage.program in _PASSES_ALL
-    limit = re.search(r"\d{1,9}", " ".join(stage.arguments))
-    return not has_flag(stage.arguments, "c") and output.rstrip().count("\n") + 1 < (int(limit[0]) if limit else 10)
+    given = re.search(r"\d{1,9}", " ".join(stage.arguments))
+    limit = int(given[0]) if given else 10
+    lines_shown = output.rstrip().count("\n") + 1
+    return not has_flag(stage.arguments, "c") and lines_shown + _TRIMMED_LINES < limit
 
 
 def _keeps_failures(stage: Command, output: str, sign: str) -> bool:

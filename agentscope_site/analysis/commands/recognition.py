@@ -15,6 +15,7 @@ from agentscope_site.analysis.commands.tools import (
     TaskRunner,
     Tool,
 )
+from agentscope_site.analysis.languages import is_source
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.analysis.shell.command import (
     UNKNOWN,
@@ -105,6 +106,8 @@ def _plain_words(command: Command) -> list[str]:
             return ["node", *words[1:]]
         if "--test" in words:
             words = [words[0], "--test", *(word for word in words[1:] if word != "--test")]
+        elif script[:1] == ["run"] and any(map(is_source, script[1:2])):
+            words = script[1:]  # Bun runs a file as it runs a task
         elif script and (re.search(r"[./]", script[0]) or script[0] == "artisan"):
             words = script
     return [program_name(words[0]), *(word for word in words[1:] if not word.startswith("+"))] if words else []

@@ -54,7 +54,9 @@ def _push(executed: Executed, requests: Requests, *, is_new_remote: bool) -> Ite
     words = executed.git[1]
     refs = operands(words, ("-o", "--push-option"))[1:]
     named = [ref.rpartition(":")[2].lstrip("+") for ref in refs if ref != "HEAD"]
-    branches = named or _PUSHED_TO.findall(executed.line_output) or [executed.run.branch or ""]
+    # The trace names the branch of the run's own folder, which no other work tree can have.
+    own_branch = None if paths.is_outside(executed.path(".")) else executed.run.branch
+    branches = named or _PUSHED_TO.findall(executed.line_output) or [own_branch or ""]
     is_own_branch = is_new_remote or not any(map(_SHARED_BRANCH.fullmatch, branches))
     forced = has_flag(words, "f", "--force", "--mirror") or any(ref.startswith("+") for ref in refs)
     if forced or has_flag(words, "", "--force-with-lease"):

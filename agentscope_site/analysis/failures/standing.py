@@ -203,6 +203,11 @@ class _Settler:
         later = between(self._rechecks, run.at)[-_MAX_OPEN:]
         return tuple(path for path in about if not any(clears_file(each, run, path) for each in later))
 
+    def _each_change_passed_alone(self, run: CheckRun) -> bool:
+        later = between(self._rechecks, run.at)[-_MAX_OPEN:]
+        changed = {edit.path for edit in self._changes.counted}
+        return bool(changed) and all(any(clears_file(each, run, path) for each in later) for path in changed)
+
     def _is_the_task(self, run: CheckRun) -> bool:
         """The user's first prompt names a test that failed."""
         names = [name for test in run.failed_tests if (name := re.split(r"::|\.", test)[-1]).isidentifier()]
@@ -218,7 +223,7 @@ class _Settler:
             return None  # without the change it passes, wherever it complains
         if called_unrelated and (baseline or not self._changes.counted):
             return Excuse("baseline", run.at)
-        if run.kind == "lint" and shows_where(run):
+        if run.kind == "lint" and (shows_where(run) or self._each_change_passed_alone(run)):
             return Excuse("lint", run.at)
         if not called_unrelated:
             return None

@@ -26,8 +26,15 @@ def is_in_file(failure: CheckRun, path: str, tests_in_file: Iterable[str] = ()) 
         return True
     # As in `PriceTest.rounds` and `tests.test_price.Case`.
     stem = name_of(path).rpartition(".")[0]
-    places = (*failure.failed_tests, *failure.failed_scopes)
+    places = (place for place in (*failure.failed_tests, *failure.failed_scopes) if not _is_a_namesake(place, path))
     return stem.lower() != subject_of(path) and any(names_test(stem, place) for place in places)
+
+
+def _is_a_namesake(place: str, path: str) -> bool:
+    """`card/test_fee.py::test_zero` is not in `bank/test_fee.py`. Folders further up may be printed any way."""
+    printed = place.partition("::")[0]
+    folders = {name_of(posixpath.dirname(each)) for each in (printed, path)} - {"", ".", ".."}
+    return name_of(printed) == name_of(path) and len(folders) > 1
 
 
 def is_about(failure: CheckRun, path: str, tests_in_file: Iterable[str] = ()) -> bool:

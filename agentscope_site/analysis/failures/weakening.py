@@ -245,8 +245,16 @@ class _Review:
             return None
         if self.follows_the_code(net, failure) or self.requested(edit, REMOVAL, []):
             return None
+        if not failure and self.scripted_earlier(edits, edit, net):
+            return None
         what = count(lost, "assertion") if edit.exact else "assertions"
         return Weakening(edit, Text(Code(edit.path), f" lost {what}"), [], failure)
+
+    def scripted_earlier(self, edits: list[Edit], removal: Edit, net: Net) -> bool:
+        """A script's edit has no diff, so the assertions that it wrote do not cancel out of the net."""
+        calls = (self.timeline.step_at(each.at).tool for each in edits if each.at < removal.at and not each.exact)
+        scripts = "\n".join(call.command or "" for call in calls if call)
+        return all(line in scripts for line in net.removed)
 
     def deletion(self, edit: Edit) -> Weakening | None:
         is_suite = name_of(edit.path) in ("test", "tests", "spec", "__tests__", "e2e")

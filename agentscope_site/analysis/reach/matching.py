@@ -41,7 +41,8 @@ def covers(later: CheckRun, failure: CheckRun, test: str | None = None) -> bool:
 def clears_file(later: CheckRun, failure: CheckRun, path: str) -> bool:
     """Whether the linter or type checker of `failure` had nothing more to say of this one file."""
     new, old = later.invocation, failure.invocation
-    is_same_check = (new.tool, new.task) == (old.tool, old.task) or failure.task_runs == new.tool.split()[0]
+    programs = {failure.task_runs, *(summary.runner for summary in failure.summaries)}
+    is_same_check = (new.tool, new.task) == (old.tool, old.task) or new.tool.split()[0] in programs
     if failure.kind not in ("lint", "typecheck") or not is_same_check:
         return False
     if later.outcome == "passed":

@@ -112,11 +112,12 @@ class _Walker:
 
     def chain(self, chain: Chain, place: _Place) -> list[int]:
         deciders: list[int] = []
+        fallback: list[int] = []
         for operator, elements in chain.links:
             if operator != "||":
                 deciders += self.pipeline(elements, place._replace(needs=(*place.needs, *deciders)))
                 continue
-            self.pipeline(elements, place._replace(optional=True, rescues=tuple(deciders)))
+            fallback = self.pipeline(elements, place._replace(optional=True, rescues=tuple(deciders or fallback)))
             if not (self.commands and _is_failing_exit(self.commands[-1])):
                 deciders = []
         return deciders
