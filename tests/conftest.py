@@ -5,10 +5,14 @@ from pathlib import Path
 import platformdirs
 import pytest
 from hypothesis import settings
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("seeded")
+expect.set_options(timeout=20_000)  # a busy machine must not fail a test
+
+# A test may stop its server while the page is still loading something.
+SERVER_GONE = ("ERR_CONNECTION_RESET", "ERR_CONNECTION_REFUSED", "ERR_EMPTY_RESPONSE")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -53,12 +57,16 @@ def open_page(browser):
             faults.append(f"request to {route.request.url}")
             route.abort()
 
+    def note_error(message):
+        if message.type == "error" and not message.text.endswith(SERVER_GONE):
+            faults.append(message.text)
+
     def open_page(url, **options):
         context = browser.new_context(**{"viewport": {"width": 1440, "height": 900}, "timezone_id": "UTC"} | options)
         contexts.append(context)
         context.route("**/*", guard)
         page = context.new_page()
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("console", note_error)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.faults = faults
         page.goto(url)

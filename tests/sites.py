@@ -42,6 +42,10 @@ def soup(path):
     return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
 
 
+class Server(ThreadingHTTPServer):
+    request_queue_size = 128  # a browser opens more connections at once than the default holds
+
+
 class QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, *_):
         pass
@@ -50,7 +54,7 @@ class QuietHandler(SimpleHTTPRequestHandler):
 @contextmanager
 def serving(site):
     """Serves `site` on loopback under a sub-path, and yields its address."""
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=site.parent))
+    server = Server(("127.0.0.1", 0), partial(QuietHandler, directory=site.parent))
     threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
     try:
         yield f"http://127.0.0.1:{server.server_port}/{site.name}/"
