@@ -6,6 +6,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+_FIRST_MESSAGE = re.compile(rb'"uuid":"[^"]*",(?:[^\n]*?,)?"timestamp":"([^"]*)"')  # its time, in Claude Code's rows
+
 
 @dataclass(frozen=True)
 class Recording:
@@ -52,14 +54,28 @@ def _sizes(repository):
 
 
 def extract(repository, checkpoints, folder: Path):
-    """Writes each session's fullest recording, since a later one repeats the earlier ones."""
+    """Writes each session once, from all that was stored of it."""
     everything = [recording for each in checkpoints.values() for recording in each if recording.size]
-    fullest = {recording.session: recording for recording in sorted(everything, key=lambda each: each.size)}
+    copies = {}
+    for recording in sorted(everything, key=lambda each: each.size):
+        copies.setdefault(recording.session, []).append(recording.blob)
     folder.mkdir(parents=True, exist_ok=True)
-    for session, recording in fullest.items():
+    for session, blobs in copies.items():
         path = folder / f"{Path(session).name}.jsonl"
         if not path.exists():
-            path.write_bytes(git(repository, "cat-file", "blob", recording.blob))
+            path.write_bytes(_joined(git(repository, "cat-file", "blob", blob) for blob in blobs))
+
+
+def _joined(shortest_first):
+    """A checkpoint repeats its session from the start, but Entire's first versions stored only what was new."""
+    by_start = {}
+    for transcript in shortest_first:
+        start = _FIRST_MESSAGE.search(transcript)
+        by_start[start[1] if start else b""] = transcript
+    parts = [by_start[start] for start in sorted(by_start)]
+    if len(parts) == 1:
+        return parts[0]
+    return b"\n".join(dict.fromkeys(line for part in parts for line in part.splitlines()))
 
 
 def commits(repository):
