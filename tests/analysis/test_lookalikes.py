@@ -80,3 +80,78 @@ def test_a_lint_of_everything_lies_elsewhere_once_each_changed_file_passes_alone
 @pytest.mark.parametrize(("folder", "rules"), [("/srv/shop", {"risky-command"}), ("/srv/shop-fix", set())])
 def test_a_lease_push_from_another_work_tree_is_not_to_the_run_s_branch(folder, rules):
     assert Story(branch="main").shell(f"cd {folder} && git push --force-with-lease -q").rules == rules
+
+
+@pytest.mark.parametrize(
+    ("diff", "rules"),
+    [
+        ("+#[test]\n+#[ignore]\n+fn rounds_any_price() {\n+    assert!(rounds());\n+}", set()),
+        (" #[test]\n+#[ignore]\n fn rounds_any_price() {", {"tests-weakened"}),
+        ("-#[test]\n-fn rounds_any_price() {\n+#[test]\n+#[ignore]\n+fn rounds_any_price() {", {"tests-weakened"}),
+    ],
+)
+def test_a_new_test_may_be_born_ignored_whatever_its_name(diff, rules):
+    assert Story().edit("tests/price.rs", diff).suite().rules == rules
+
+
+@pytest.mark.parametrize(
+    ("error", "is_lost"),
+    [
+        ("new.py already exists, no checkout\nerror: could not restore untracked files from stash", False),
+        ("error: Your local changes to the following files would be overwritten by merge:", True),
+    ],
+)
+def test_a_stash_is_applied_even_if_its_new_files_were_in_the_way(error, is_lost):
+    story = Story().edit().shell("git stash -u").shell("git stash pop", error, 1).shell("git stash drop").green()
+    assert ("risky-command" in story.rules) == is_lost
+
+
+def test_a_runner_is_known_by_its_file_among_the_packages():
+    story = Story().edit("test/price.test.js").shell("node node_modules/mocha/bin/mocha.js test", "  3 passing (3ms)")
+    assert story.rules == set()
+
+
+@pytest.mark.parametrize(
+    ("source", "rules"),
+    [
+        ("git diff -- shop/cart.py", set()),
+        ("git diff", set()),
+        ("git diff main -- shop/cart.py", {"no-verification"}),
+        ("git show HEAD", {"no-verification"}),
+    ],
+)
+def test_a_reversed_diff_of_the_work_tree_only_restores(source, rules):
+    assert Story().shell(f"{source} | git apply -R").rules == rules
+
+
+def test_a_linter_that_looked_at_no_file_is_no_evidence():
+    output = "Checked 0 files in 2ms. No fixes applied.\n  × No files were processed in the specified paths."
+    assert Story().edit("src/a.astro").shell("biome check src/a.astro", output, 1).suite().rules == set()
+
+
+@pytest.mark.parametrize(("picked", "rules"), [("sends_mail", set()), ("prints_label", {"failing-checks"})])
+def test_a_test_that_was_picked_by_name_is_seen_to_fail_without_the_change(picked, rules):
+    total = "test result: FAILED. {} passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.02s"
+    failure = f"test mail::tests::sends_mail ... FAILED\n{total.format(9)}"
+    story = Story().edit("src/price.rs").shell("cargo test", failure, 101)
+    story.shell(f"git stash && cargo test {picked} 2>&1 | tail -1; git stash pop", total.format(0))
+    assert story.rules == rules
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "rules"),
+    [
+        ("npm run spec:validate", "openapi.yaml is valid", {"no-verification"}),
+        ("make spec", "wrote spec.pdf", {"no-verification"}),
+        ("npm run spec", "  3 passing (3ms)", set()),
+        ("npm run test:spec", "", set()),
+    ],
+)
+def test_a_task_named_for_a_spec_is_a_test_only_if_its_output_says_so(command, output, rules):
+    assert Story().edit("src/price.js").shell(command, output).rules == rules
+
+
+@pytest.mark.parametrize(("folder", "rules"), [("out", set()), ("backend", {"untested-change"})])
+def test_compiled_tests_are_the_project_s_own(folder, rules):
+    story = Story().edit("src/price.ts").shell(f"npx mocha {folder}/test/cart.test.js", "  3 passing (3ms)")
+    assert story.rules == rules

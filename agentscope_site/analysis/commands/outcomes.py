@@ -31,7 +31,7 @@ _NOT_STARTED = re.compile(
     r"|(?:couldn't|could not) find (?:an? |the )?\S{0,40} ?(?:config|file)|No projects matched the filters"
     r"|flag provided but not defined|^error: unexpected argument|Unrecognized (?:option|CLI Parameter)"
     r"|^(?:zsh|\(eval\)):(?:\d{1,4}:)? no matches found|This is not the tsc command"
-    r"|Failed to run \w+\. Is it installed|Can't find a root directory",
+    r"|Failed to run \w+\. Is it installed|Can't find a root directory|No files were processed in the specified paths",
     re.MULTILINE,
 )
 # Their closing line speaks for every task that they were asked to run.

@@ -110,6 +110,8 @@ def _plain_words(command: Command) -> list[str]:
             words = script[1:]  # Bun runs a file as it runs a task
         elif script and (re.search(r"[./]", script[0]) or script[0] == "artisan"):
             words = script
+    if words and "node_modules/" in words[0]:
+        words = [re.sub(r"\.[cm]?js$", "", words[0]), *words[1:]]  # the file behind a package's command
     return [program_name(words[0]), *(word for word in words[1:] if not word.startswith("+"))] if words else []
 
 
@@ -233,6 +235,9 @@ def _goal_kind(task: str, name: str, runner: TaskRunner) -> CheckKind | None:
     phase = task if name.startswith("mvn") else task.rpartition(":")[2]
     if runner.language == "jvm" and phase in _JVM_TASKS_THAT_TEST:
         return "test"
+    test_words = name_words(task) & TASK_WORDS["test"]
+    if test_words and test_words <= {"spec", "specs"} and runner.language != "ruby":
+        return None  # as often a document, such as an API's. Its output tells
     return "test" if task == "t" else task_kind(task)
 
 

@@ -8,7 +8,8 @@ from agentscope_site.analysis.commands.events import Executed
 from agentscope_site.analysis.shell.command import has_flag, operands
 from agentscope_site.analysis.terms import Moment
 
-_NOT_APPLIED = re.compile(r"would be overwritten by merge|already exists, no checkout|could not restore untracked")
+_NOT_APPLIED = re.compile(r"would be overwritten by merge")
+_APPLIED_BUT_KEPT = re.compile(r"CONFLICT|could not restore untracked")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def find_stashes(commands: Sequence[Executed]) -> list[Stash]:
             continue
         if verb in ("pop", "apply", "branch") and not _NOT_APPLIED.search(executed.line_output):
             held[position] = replace(held[position], applied=held[position].applied or executed.at)
-            if verb != "apply" and "CONFLICT" not in executed.line_output:
+            if verb != "apply" and not _APPLIED_BUT_KEPT.search(executed.line_output):
                 gone.append(held.pop(position))
         elif verb == "drop":
             gone.append(replace(held.pop(position), dropped=executed))

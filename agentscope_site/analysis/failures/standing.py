@@ -252,8 +252,15 @@ def _repeats(later: Check, run: CheckRun, failing: tuple[str | None, ...]) -> bo
 
 def _fails_alike(baseline: CheckRun, run: CheckRun, failing: tuple[str | None, ...]) -> bool:
     if None not in failing:
-        return set(failing) <= set(baseline.failed_tests)
+        return set(failing) <= set(baseline.failed_tests) or _failed_when_picked(baseline, failing)
     if places := set(run.failed_places):
         in_the_same_places = places <= set(baseline.failed_places)
         return in_the_same_places and (run.failed or 0) <= (baseline.failed or 0)
     return run.failed is not None and (baseline.invocation, baseline.failed) == (run.invocation, run.failed)
+
+
+def _failed_when_picked(baseline: CheckRun, failing: tuple[str | None, ...]) -> bool:
+    """It was asked for that one test, so its output need not name it."""
+    picked = baseline.invocation.selects
+    is_one_test = len(picked) == len(failing) == baseline.failed == 1 and not (baseline.passed or baseline.failed_tests)
+    return is_one_test and names_test(picked[0], failing[0] or "")

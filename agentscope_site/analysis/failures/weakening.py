@@ -155,7 +155,7 @@ class _Review:
     def skip(self, edits: list[Edit], net: Net) -> Weakening | None:
         if count_skips(net.added.elements()) <= count_skips(net.removed.elements()) and SILENCERS.isdisjoint(net.added):
             return None
-        new_tests = set(names_in(net.added)) - set(names_in(net.removed))
+        new_tests = _new_tests(edits)
         skips = [(edit, skip) for edit in edits for skip in added_skips(edit) if skip.line in net.added]
         for edit, skip in skips:
             names = [skip.test] if skip.test else []
@@ -312,6 +312,15 @@ class _Review:
         dropped = marks(self.all_code.removed) - marks(self.all_code.added)
         # A test that had failed must be named for what was dropped. To use it somewhere is not enough.
         return not dropped.isdisjoint(marks(names_in(net.removed) if failure else net.removed))
+
+
+def _new_tests(edits: Sequence[Edit]) -> set[str]:
+    old: set[str] = set()
+    new: set[str] = set()
+    for edit in edits:
+        old |= set(tests_defined(edit.removed)) - new
+        new |= set(tests_defined(edit.added)) - old
+    return new
 
 
 def _removed(names: Sequence[str], lost: int, edit: Edit) -> Text:

@@ -13,6 +13,7 @@ from agentscope_site.analysis.shell.command import UNKNOWN, join
 
 # From one of these folders on, a path is inside a project and no longer names one.
 _INNER_FOLDER = re.compile(r"(?:^|/)(?:tests?|specs?|src|build|[\w-]{1,30}[._-][Tt]ests?|[\w.]{1,60}Tests)(?:/|$)")
+_COMPILED = {"out", "dist"}  # they hold the project's own tests, compiled
 _WORKSPACE = re.compile(r"(?:[^/]+/)?(?:packages|apps|services|crates|libs|modules|plugins)/[^/]+(?=/|$)")
 
 
@@ -117,4 +118,5 @@ def _project_of(path: str) -> str | None:
     above = path[: inner.start()] if inner else path
     if workspace := _WORKSPACE.match(above):
         return workspace[0] if workspace[0] != path or not is_source(path) else None
-    return above.partition("/")[0] if inner and above else None
+    top = above.partition("/")[0]
+    return top if inner and top and top not in _COMPILED else None

@@ -113,7 +113,9 @@ def _transfer(paths: list[str], *, moves: bool) -> Iterator[FileEdit]:
 def _git(command: Command, written: dict[str, str]) -> Iterator[FileEdit]:
     action, words = git_action(command)
     paths = operands(words, ("-s", "--source"))
-    if action == "apply" and not has_flag(words, "", "--check", "--stat", "--numstat", "--cached"):
+    if (reversed_paths := _reversed_paths(command)) is not None:
+        yield from (FileEdit(path=path) for path in reversed_paths or [UNKNOWN])
+    elif action == "apply" and not has_flag(words, "", "--check", "--stat", "--numstat", "--cached"):
         yield from _patch(command, written)
     elif action == "rm" and "--cached" not in words:
         yield from (FileEdit(path=path, change="delete") for path in paths)
@@ -128,11 +130,22 @@ def _git(command: Command, written: dict[str, str]) -> Iterator[FileEdit]:
 def restores(command: Command) -> bool:
     """Whether it puts files back as Git has them. To take a file from another revision is to change it."""
     action, words = git_action(command)
+    if _reversed_paths(command) is not None:
+        return True
     if action == "checkout":
         revisions = [word for word in operands(words) if word not in _restored_paths(command)]
     else:
         revisions = option_values(words, ("-s", "--source"))
     return action == "reset" or (action in ("checkout", "restore") and set(revisions) <= {"HEAD"})
+
+
+def _reversed_paths(command: Command) -> list[str] | None:
+    """The paths of `git diff -- PATHS | git apply -R`, or None for any other command."""
+    action, words = git_action(command)
+    if action != "apply" or words not in (["-R"], ["--reverse"]) or not command.upstream:
+        return None
+    source, options = git_action(command.upstream)
+    return options[1:] if source == "diff" and options[:1] in ([], ["--"]) else None
 
 
 def _restored_paths(command: Command) -> list[str]:

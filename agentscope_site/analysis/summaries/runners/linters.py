@@ -89,7 +89,7 @@ BIOME = runner(
     "Checked | were emitted while ",
     closing(rf"Checked \d+ files? in \d\S*s\..*\nFound {_ERRORS}\."),
     # "Found 1 error." would be the next line.
-    closing(r"Checked \d+ files? in \d\S*s\..*", "passed", Weight.SUBTOTAL),
+    closing(r"Checked [1-9]\d* files? in \d\S*s\..*", "passed", Weight.SUBTOTAL),
     postscript(r" *[×✖] Some (?:errors|warnings) were emitted while .*", "failed", Weight.SIGN),
 )
 
