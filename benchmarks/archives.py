@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, timedelta
-from itertools import count, cycle
+from itertools import cycle
 from pathlib import Path
 from statistics import mean
 
@@ -45,13 +45,19 @@ def sessions_in(source: Path) -> list[bytes]:
     return sessions
 
 
-def copies(source: Path, start: int = 0, mean_size: int = 0) -> Iterator[bytes]:
+def copies(source: Path, mean_size: int = 0) -> Iterator[bytes]:
     """Endless copies of the sessions in `source`, round after round. The smallest are left out to reach `mean_size`."""
     sessions = sessions_in(source)
     while len(sessions) > 1 and mean(map(len, sessions)) < mean_size:
         sessions.remove(min(sessions, key=len))
-    for number, session in zip(count(start), cycle(sessions)):
+    for number, session in enumerate(cycle(sessions)):
         yield fresh_copy(session, number // len(sessions))
+
+
+def newcomers(source: Path, archive_size: int) -> Iterator[bytes]:
+    """Copies that share ids with no other, so each adds a run: two checkpoints of one session would be merged."""
+    for number, session in enumerate(cycle(sessions_in(source)), archive_size):
+        yield fresh_copy(session, number)
 
 
 def make_archive(source: Path, folder: Path, runs: int, mean_size: int = 0) -> Path:

@@ -18,6 +18,7 @@ from benchmarks.versions import Version
 from tests.sites import serving
 
 LOADS = 5
+_PATIENCE_SECONDS = 600
 _TIMERS = Path(__file__).with_name("timers.js")
 _VIEWPORT = {"width": 1440, "height": 900}
 
@@ -83,10 +84,13 @@ def live_update_seconds(version: Version, traces: Path, additions: Iterable[tupl
     """From saving a trace until the served index lists it. The traces have just been built."""
     seconds = []
     runs = _runs_listed((version.site_of(traces) / "index.html").read_text(encoding="utf-8"))
-    with _live_server(version, traces) as url, httpx.Client(timeout=600, trust_env=False) as client:
+    with _live_server(version, traces) as url, httpx.Client(timeout=_PATIENCE_SECONDS, trust_env=False) as client:
 
         def await_runs(wanted: int) -> None:
+            deadline = time.monotonic() + _PATIENCE_SECONDS
             while _runs_listed(client.get(url).text) < wanted:
+                if time.monotonic() > deadline:
+                    raise TimeoutError(f"The index did not come to list {wanted} runs.")
                 time.sleep(0.05)
 
         await_runs(runs)

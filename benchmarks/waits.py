@@ -11,7 +11,7 @@ import click
 
 from agentscope_site.cli.places import PLACE
 from benchmarks import browser
-from benchmarks.archives import copies, make_archive
+from benchmarks.archives import make_archive, newcomers
 from benchmarks.cost import Cost, cost_of
 from benchmarks.versions import THIS_VERSION, Version, megabytes
 
@@ -88,7 +88,7 @@ def rebuild(bench: Bench) -> None:
     for version in bench.versions:
         cold = version.build(traces)
         added = [traces / f"new-{number}.jsonl" for number in range(2 * bench.rounds)]
-        sessions, costs = copies(bench.sessions, start=1000), []
+        sessions, costs = newcomers(bench.sessions, archive_size=1000), []
         try:
             for path in added[: bench.rounds]:
                 path.write_bytes(next(sessions))
