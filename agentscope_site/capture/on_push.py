@@ -12,7 +12,6 @@ from agentscope_site.model import Run
 from agentscope_site.publishing.destination import Destination
 from agentscope_site.publishing.git import Remote
 from agentscope_site.publishing.sending import Sent, send_runs
-from agentscope_site.redaction.forms import load_rules_ahead
 from agentscope_site.review.diff import Diff
 from agentscope_site.review.repository import Repository, RepositoryError
 from agentscope_site.settings import Settings
@@ -41,7 +40,6 @@ def capture(clone: Clone, consent: Consent, pushes: Sequence[Push], settings: Se
     if not diffs:
         return Capture([], None, 0)
 
-    load_rules_ahead()
     sessions = find_sessions(repository, settings, READING_SECONDS)
     runs = list({run.id: run for diff in diffs for run in _unsent_runs(diff, sessions, ledger, settings)}.values())
     sent = _send(runs, consent, settings, [push.branch for push in pushes]) if runs else None

@@ -34,6 +34,9 @@ COMMANDS = (
     "import-session",
     "ci",
 )
+# Somebody waits for these, and they redact. The secret rules load while their modules do.
+_WAITED_FOR = ("analyze", "blame", "pre-push", "review")
+_HELP_OPTIONS = ["-h", "--help"]
 
 
 class _LazyGroup(click.Group):
@@ -51,6 +54,15 @@ class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in _WAITED_FOR and set(args).isdisjoint(_HELP_OPTIONS):
+            from agentscope_site.redaction.scanner import load_rules_ahead
+
+            load_rules_ahead()
+        return super().resolve_command(ctx, args)
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
@@ -58,7 +70,7 @@ class _LazyGroup(click.Group):
         return command
 
 
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": _HELP_OPTIONS})
 @click.version_option(__version__, "-V", "--version", message="%(version)s")
 def main() -> None:
     """Keep what your coding agents did, and see at once whether it was verified."""

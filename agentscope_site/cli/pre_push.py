@@ -4,11 +4,11 @@ import sys
 
 import click
 
-from agentscope_site.capture.clone import Clone, Consent
+from agentscope_site.capture.clone import Clone
 from agentscope_site.capture.on_push import Capture, capture
 from agentscope_site.capture.pushes import branch_as_pushed, is_dry_run, pushed_branches
-from agentscope_site.cli.publishing_options import note
-from agentscope_site.plugin.options import OptionsError, Project, load_project
+from agentscope_site.cli.publishing_options import note, teams_project
+from agentscope_site.plugin.options import OptionsError, load_project
 from agentscope_site.publishing.errors import PublishingError
 from agentscope_site.rendering.wording import clip, count
 from agentscope_site.review.repository import RepositoryError
@@ -24,19 +24,12 @@ def command(remote: tuple[str, ...]) -> None:
         consent = clone.consent()
         if consent is None or not consent.covers(remote) or is_dry_run():
             return
-        project = _project(consent)
+        project = teams_project(load_project(None), consent)
         # With nothing to push, a session may still have tested what was pushed before.
         pushes = list(pushed_branches(refs)) if refs.strip() else branch_as_pushed()
         _report(capture(clone, consent, pushes, project.settings))
     except (PublishingError, RepositoryError, OptionsError, OSError) as error:
         _say(f"no session was published; the next push tries again. {error}")
-
-
-def _project(consent: Consent) -> Project:
-    project = load_project(None)
-    if project.root is None and consent.config and consent.config.exists():
-        return load_project(consent.config)
-    return project
 
 
 def _report(captured: Capture) -> None:

@@ -31,7 +31,7 @@ from agentscope_site.plugin.options import OptionsError, parse_options
 from agentscope_site.plugin.reporting import Reporter, log
 from agentscope_site.plugin.serving import ArchiveApp
 from agentscope_site.plugin.shell import Material, with_missing_run_note
-from agentscope_site.redaction.forms import load_rules_ahead
+from agentscope_site.redaction.scanner import load_rules_ahead
 from agentscope_site.rendering.environment import compiled_templates
 from agentscope_site.settings import Settings
 from agentscope_site.sources.places import present

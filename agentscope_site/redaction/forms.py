@@ -9,13 +9,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
-from threading import Thread
 
 import re2
-from kingfisher_sdk import Scanner
 
 from agentscope_site.redaction import values
 from agentscope_site.redaction.hits import Hit
+from agentscope_site.redaction.scanner import scanner
 
 _SEPARATOR = b"\n\"'\n"  # no rule's match runs across it
 
@@ -101,27 +100,6 @@ def _rule_set() -> "re2.Set":
     return rules
 
 
-@cache
-def _load_scanner() -> Scanner:
-    # Scanning is offline. Kingfisher's Validator, which calls providers, is never used.
-    return Scanner()
-
-
-_loading_ahead = Thread(target=_load_scanner, name="secret rules")
-
-
-@cache
-def load_rules_ahead() -> None:
-    """Loading takes a while and frees the interpreter meanwhile, so a caller with other work to do can start it."""
-    _loading_ahead.start()
-
-
-def _scanner() -> Scanner:
-    if _loading_ahead.is_alive():
-        _loading_ahead.join()
-    return _load_scanner()
-
-
 def secrets_by_form(texts: list[str]) -> list[list[Hit]]:
     """The hits of each text. One scan of them all is many times quicker than a scan of each."""
     parts = [text.encode() for text in texts]
@@ -144,7 +122,7 @@ def _in_characters(hits: list[Hit], part: bytes) -> list[Hit]:
 
 
 def _scan(data: bytes) -> Iterator[Hit]:
-    for finding in _scanner().scan(data):
+    for finding in scanner().scan(data):
         name = re.split(r"[./]", finding.rule_id.rstrip(".0123456789"))[-1]
         # Our own rule for passwords in addresses knows placeholders.
         if (finding.visible and name != "generic-credential-uri") or _SECRET_HALF.search(name):

@@ -25,6 +25,7 @@ FILE_ERRORS = (OSError, EOFError, zlib.error, zstd.ZstdError)
 
 _GZIP_MARK, _ZSTD_MARK = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _ASSUMED_COMPRESSION = 50
+_BUFFER_BYTES = 2**18
 
 
 @dataclass(frozen=True)
@@ -51,13 +52,21 @@ class FileItem(Item):
         return file_digest(str(self.path))
 
     def open(self) -> BinaryIO:
+        return self._open(_BUFFER_BYTES)
+
+    def opening(self, length: int) -> bytes:
+        """Reads no further than that, which counts over a thousand sessions."""
+        with self._open(length) as content:
+            return content.read(length)
+
+    def _open(self, buffer_bytes: int) -> BinaryIO:
         with self.path.open("rb", buffering=0) as file:
             start = file.read(len(_ZSTD_MARK))
         if start.startswith(_GZIP_MARK):
             return cast(BinaryIO, gzip.open(self.path))
         if start == _ZSTD_MARK:
             return cast(BinaryIO, zstd.open(self.path))
-        return self.path.open("rb", buffering=2**18)
+        return self.path.open("rb", buffering=buffer_bytes)
 
     def _status(self) -> os.stat_result | None:
         try:

@@ -36,11 +36,9 @@ Test = Callable[[FileItem, Folders], bool]
 
 
 def named_in_opening(file: FileItem, folders: Folders) -> bool:
-    opening = b""
-    with suppress(*FILE_ERRORS, ValueError), file.open() as content:
+    with suppress(*FILE_ERRORS, ValueError):
         for length in _OPENING_BYTES:
-            opening += content.read(length)
-            if found := _CWD_FIELD.search(opening):
+            if found := _CWD_FIELD.search(file.opening(length)):
                 return folders.hold(json.loads(found[1]))
     return False
 
