@@ -20,6 +20,7 @@ _MAX_FAILURES = 20
 _BUILD_LINE = re.compile(r"//go:build (.{1,200})")
 # Go sets these by itself.
 _PLATFORMS = re.compile(r"linux|darwin|windows|unix|\w*bsd|amd64|arm64|cgo|go1.*")
+_ONLY_PARSING = {"-n", "-c", "-l", "--check"}  # as in `bash -n`, `ruby -c`, `php -l` and `node --check`
 
 GapKind = Literal["no-test", "stale", "missed", "unknown", "failed", "pipeline", "lost"]
 
@@ -166,6 +167,8 @@ def _gap(tests: list[Check], file: ProjectFile, changed: Moment) -> Gap:
         if isinstance(reach, Miss):
             ran = check.did("passed" if check.outcome == "passed" else "ran")
             misses.append((check, Gap("missed", Text(ran, ", but ", reach.why))))
+        elif any(each.invocation == check.invocation and each.outcome == "passed" for each, _ in misses):
+            continue  # a later run of the same showed what it reaches
         elif check.outcome == "unknown":
             return Gap("unknown", Text(check.did("ran"), f", but its outcome is unknown: {check.reason}"))
         elif check.excuse or check.cleared_by:
@@ -185,5 +188,7 @@ def _attempt_on(file: ProjectFile, changed: Moment, checks: Sequence[Check]) -> 
 
 def _own_runs(edit: Edit, timeline: Timeline) -> Iterator[Moment]:
     for script in between(timeline.scripts, edit.at):
-        if script.call.status == "ok" and edit.path in map(script.path, script.command.words[:3]):
+        words = script.command.words
+        only_parses = not _ONLY_PARSING.isdisjoint(words[1:2])
+        if script.call.status == "ok" and not only_parses and edit.path in map(script.path, words[:3]):
             yield script.at

@@ -40,6 +40,10 @@ class Facts:
         return [check for check in self.checks if check.counts]
 
     @property
+    def has_a_passing_test(self) -> bool:
+        return any(check.kind == "test" and check.vouches for check in self.checks)
+
+    @property
     def has_evidence(self) -> bool:
         """Whether there is anything to assess: a change, or a check that passed or bears on the run."""
         known = (check for check in self.counted_checks if check.outcome != "unknown")

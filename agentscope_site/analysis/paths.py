@@ -224,7 +224,7 @@ class Paths:
 _is_rebuilt = _folder(
     r"[._]?(build|dist|target|out|output|bin|obj|coverage|site|vendor|deps|Pods|env|logs?|cache|generated|gen"
     r"|artifacts|reports?|te?mp)([_-][\w*-]{0,30})?|cmake-build[\w-]{0,30}|\.(eggs|nyc_output|hypothesis|vite)"
-    r"|\.(dart_tool|angular|astro|wrangler|expo)|\.venv[\w.-]{1,20}|[\w.-]{1,40}[_-](te?mp|build|cache|output)"
+    r"|\.(dart_tool|angular|astro|wrangler|expo|pnpm-store)|\.venv[\w.-]{1,20}|[\w.-]{1,40}[_-](te?mp|build|cache|output)"
 )
 _SCRATCH_WORD = re.compile(
     r"(^|[_.-])(repro\w{0,8}|debug|scratch|te?mp|verify|verification|playground|probe)([_.\d-]|$)", re.IGNORECASE

@@ -47,7 +47,7 @@ def test_risky_command(line):
         "git push -u origin fix",
         "git push --force --dry-run",
         "git clean -n",
-        "rm -rf node_modules web/dist target .venv *.egg-info coverage",
+        "rm -rf node_modules web/dist target .pnpm-store .venv *.egg-info coverage",
         "rm -rf /tmp/demo ~/.cache/shop",
         'dir=$(mktemp -d); rm -rf "$dir"',
         "find . -name __pycache__ -exec rm -rf {} +",

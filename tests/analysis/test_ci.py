@@ -63,3 +63,23 @@ def test_ci_bears_out_that_a_failure_lies_elsewhere():
 def test_checks_may_be_merged_into_one_task(task, is_bypass):
     diff = f"-        run: pnpm run lint\n-        run: pnpm run typecheck\n+        run: pnpm run {task}"
     assert ("checks-bypassed" in Story().edit(WORKFLOW, diff).rules) == is_bypass
+
+
+@pytest.mark.parametrize(("title", "rules"), [("Release", set()), ("Lint", {"risky-edit"})])
+def test_a_release_that_was_watched_to_pass_is_routine(title, rules):
+    story = Story().edit(".github/workflows/release.yml", RETOOLED).shell(PUSH)
+    assert story.shell("gh run watch 7 --exit-status", f"* v1.0 {title} · 7\n✓ build in 9s").rules == rules
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "is_routine"),
+    [
+        (".pre-commit-config.yaml", "git commit -am 'Update'", True),
+        ("lefthook.yml", "lefthook run pre-commit", True),
+        (".pre-commit-config.yaml", "git commit --no-verify -am 'Update'", False),
+        (".husky/pre-push", "git commit -am 'Update'", False),
+        (".github/workflows/pre-commit.yml", "git commit -am 'Update'", False),
+    ],
+)
+def test_hooks_that_then_ran_are_routine(path, line, is_routine):
+    assert ("risky-edit" not in Story().edit(path, "-rev: v1\n+rev: v2").shell(line).rules) == is_routine

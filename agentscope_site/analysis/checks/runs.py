@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from agentscope_site.analysis.changes.edits import Changes
 from agentscope_site.analysis.checks.aside import Asides
+from agentscope_site.analysis.checks.boundaries import Boundaries
 from agentscope_site.analysis.checks.indirect import all_attempts
 from agentscope_site.analysis.commands.events import Attempt
 from agentscope_site.analysis.commands.lines import language_of
@@ -40,6 +41,7 @@ class CheckRun:
     invocation: Invocation
     task_runs: str | None  # the one program that its task announced
     built: tuple[str, ...]  # the folders of the crates that it built
+    left_out: tuple[str, ...]  # the folders below its own that have a build of their own
     summaries: tuple[Summary, ...]
     root: str | None  # the run's folder, to which its paths are relative
     tree: WorkTree
@@ -97,11 +99,14 @@ class CheckRun:
 
 
 def find_checks(timeline: Timeline, changes: Changes) -> tuple[CheckRun, ...]:
-    asides = Asides(timeline, changes)
-    return tuple(_check(attempt, asides.of(attempt), timeline.run) for attempt in all_attempts(timeline))
+    asides, boundaries = Asides(timeline, changes), Boundaries(timeline, changes)
+    return tuple(
+        _check(attempt, asides.of(attempt), boundaries.left_out_by(attempt), timeline.run)
+        for attempt in all_attempts(timeline)
+    )
 
 
-def _check(attempt: Attempt, aside: str | None, run: Run) -> CheckRun:
+def _check(attempt: Attempt, aside: str | None, left_out: tuple[str, ...], run: Run) -> CheckRun:
     result, kind = attempt.result, attempt.invocation.kind
     own = [summary for summary in attempt.summaries if summary.kind == kind]
     has_failed = result.outcome == "failed"
@@ -118,6 +123,7 @@ def _check(attempt: Attempt, aside: str | None, run: Run) -> CheckRun:
         invocation=attempt.invocation,
         task_runs=_announced_program(attempt),
         built=crates_built(attempt.output, run) if attempt.invocation.language == "rust" else (),
+        left_out=left_out,
         summaries=attempt.summaries,
         root=run.cwd and normal_path(run.cwd),
         tree=attempt.tree,

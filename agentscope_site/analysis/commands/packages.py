@@ -14,6 +14,7 @@ _COMPILING = re.compile(r"^ +(?:Compiling|Checking) (\S{1,200}) v\S{1,40} \(([/~
 _OWN_NAME = re.compile(r'(?:"name": |\bname = )"([^"\n]{1,200})"')
 _MANIFESTS = ("package.json", "Cargo.toml")
 _START = 4000  # of an output
+_LONG_LOG = 30_000
 
 
 def package_folders(run: Run) -> dict[str, str]:
@@ -25,7 +26,13 @@ def package_folders(run: Run) -> dict[str, str]:
 
 def crates_built(output: str, run: Run) -> tuple[str, ...]:
     """The folders of the workspace's crates that Cargo built, so those that the tested one depends on."""
-    return tuple(run.relative(folder) for _name, folder in _COMPILING.findall(without_escapes(output[:_START])))
+    return tuple(run.relative(folder) for _name, folder in _COMPILING.findall(without_escapes(_build_log(output))))
+
+
+def _build_log(output: str) -> str:
+    """A workspace's own crates come last, after all that they depend on."""
+    end = output.find("Finished ")
+    return output[:_START] if end < 0 else output[max(0, end - _LONG_LOG) : max(end, _START)]
 
 
 def _places_shown(call: ToolCall) -> Iterator[tuple[str, str]]:

@@ -1,8 +1,9 @@
-"""Whether a line of a test, once rewritten, looks at the same thing and expects something else of it."""
+"""What an assertion looks at, and whether it expects something else of that once it is rewritten."""
 
 import re
+from collections.abc import Iterable, Sequence
 
-from agentscope_site.analysis.changes.source_lines import is_assertion, names_in
+from agentscope_site.analysis.changes.source_lines import code_lines, is_assertion, names_in
 
 _LITERAL = (
     r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|`[^`]*+`|(?<![\w.])-?\d[\d_.]*+(?:e-?\d++)?"""
@@ -26,6 +27,26 @@ _ONLY_REPORTS = re.compile(r"t\.(?:Error|Fatal|Log)|\), f?[\"']")
 # `result["total"]` and `rows[0]` say what is looked at, not what is expected.
 _KEY = re.compile(r"""(?<=[\w\])])\[(?:["'][^"']*["']|\d+)\]""")
 _ROW_OF_CASES = re.compile(r"[(\[{]0(?:, ?0)+[)\]}],?")
+_CALL = re.compile(r"\b([A-Za-z_]\w{0,80})\(")
+_ASSIGNED = re.compile(r"(?:(?:const|let|var|val|mut) )*(\w{1,80})(?:, \w{1,80})* :?= (?:await )?[\w.:]*?(\w+)\(")
+_ONLY_COMPARES = re.compile(r"assert\w*|expect|require|to[A-Z]\w*|len|str|list|set|sorted|approx|(?:Error|Fatal)f?")
+
+
+def calls_in(lines: Iterable[str]) -> set[str]:
+    return {name for line in lines for name in _CALL.findall(line)}
+
+
+def calls_tested(lines: Sequence[str]) -> set[str]:
+    """The functions whose results the assertions look at, at once or through a variable."""
+    code = code_lines(lines)
+    assertions = [without_literals(line) for line in code if is_assertion(line)]
+    looked_at = set(re.findall(r"\w+", " ".join(assertions)))
+    assigned = {match[2] for line in code if (match := _ASSIGNED.match(line)) and match[1] in looked_at}
+    return {name for name in assigned or calls_in(assertions) if not _ONLY_COMPARES.fullmatch(name)}
+
+
+def without_literals(line: str) -> str:
+    return re.sub(_LITERAL, "0", line)
 
 
 def expects_otherwise(before: str, after: str, complaint: str, whole_lines: bool) -> bool:

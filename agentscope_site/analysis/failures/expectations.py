@@ -9,7 +9,7 @@ from agentscope_site.analysis import paths
 from agentscope_site.analysis.changes.edits import Changes, Edit
 from agentscope_site.analysis.changes.source_lines import code_lines, tests_shown
 from agentscope_site.analysis.commands.timeline import Timeline
-from agentscope_site.analysis.failures.assertions import expects_otherwise
+from agentscope_site.analysis.failures.assertions import expects_otherwise, without_literals
 from agentscope_site.analysis.failures.clearing import FailedCheck, failing_at
 from agentscope_site.analysis.failures.subjects import is_in_file, shows_where
 from agentscope_site.analysis.terms import START, Moment, between
@@ -38,7 +38,8 @@ class ExpectationChange:
     @property
     def accepts_either(self) -> bool:
         """The assertion now holds for what was expected and for what came."""
-        return len(_OR.findall(self.after)) > len(_OR.findall(self.before))
+        before, after = (_OR.findall(without_literals(line)) for line in (self.before, self.after))
+        return len(after) > len(before)
 
 
 def find_expectation_changes(

@@ -13,10 +13,12 @@ from agentscope_site.analysis.checks.runs import CheckRun
 from agentscope_site.analysis.commands.events import Said
 from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.commands.tools import FORMATTERS
+from agentscope_site.analysis.failures.causes import Complaint
 from agentscope_site.analysis.failures.clearing import Clearings, FailedCheck
 from agentscope_site.analysis.failures.subjects import is_about, is_in_file, shows_where
 from agentscope_site.analysis.failures.weakening import Weakening
 from agentscope_site.analysis.languages import family_of
+from agentscope_site.analysis.paths import name_of
 from agentscope_site.analysis.reach.files import ProjectFile, Reach, judge_reach
 from agentscope_site.analysis.reach.matching import clears_file, covers
 from agentscope_site.analysis.reach.names import same_file
@@ -44,7 +46,7 @@ _NOT_ITS_FAULT = re.compile(
 class Excuse:
     """Why a failure that is in no changed file is taken not to come from the change."""
 
-    by: Literal["baseline", "lint", "format", "reach", "word"]
+    by: Literal["baseline", "lint", "format", "reach", "stubs", "other-runner", "surroundings", "word"]
     at: Moment  # the run without the change, the lint itself, or the agent's message
 
 
@@ -149,14 +151,32 @@ class _Settler:
             return repetition.fault
         if len(self._later_open) == _MAX_OPEN:
             return Fault()
+        if setup := self._fault_of_the_setup(run):
+            return Fault(excuse=setup)
         blamed = self._blamed(run)
         alike = (each.at for each in self._baselines if _fails_alike(each, run, failing))
         baseline = run.at if run in self._baselines else next(alike, None)
         called_unrelated = next((message.at for message in between(self._disclaimers, run.at)), None)
+        if called_unrelated and not baseline:
+            baseline = next((each.at for each in self._baselines if _fails_much_alike(each, run)), None)
         excuse = None if blamed else self._excuse(run, baseline, called_unrelated)
         if blamed and run.invocation.tool in self._formatters_not_kept_to:
             return Fault(excuse=Excuse("format", run.at))
         return Fault(blamed, baseline, called_unrelated, excuse)
+
+    def _complaint(self, run: CheckRun) -> Complaint:
+        call = self._timeline.step_at(run.at).tool
+        return Complaint((call.output or "") if call else "", run.failed)
+
+    def _fault_of_the_setup(self, run: CheckRun) -> Excuse | None:
+        """Its output shows that no code is at fault, whichever files it names."""
+        if run.kind == "typecheck" and self._complaint(run).only_lacks_stubs:
+            return Excuse("stubs", run.at)
+        if run.kind != "test" or len(set(run.failed_scopes)) != 1 or not run.passed:
+            return None
+        is_untouched = not any(is_in_file(run, path) or "config" in name_of(path) for path in self._edited_tests)
+        is_foreign = is_untouched and self._complaint(run).only_met_another_runners_file
+        return Excuse("other-runner", run.at) if is_foreign else None
 
     def _taken_out(self, test: str | None, run: CheckRun) -> bool:
         """A test that was skipped or removed no longer fails: it was weakened."""
@@ -194,6 +214,13 @@ class _Settler:
         return removed - added
 
     @cached_property
+    def _changed_words(self) -> set[str]:
+        """Those in the changed lines, and in the paths of the changed files."""
+        edits = self._changes.counted
+        net = Net.of(edits)
+        return set(re.findall(r"\w+", " ".join([*net.added, *net.removed, *(edit.path for edit in edits)])))
+
+    @cached_property
     def _disclaimers(self) -> list[Said]:
         return [message for message in self._timeline.messages if _calls_it_unrelated(message.text)]
 
@@ -225,10 +252,22 @@ class _Settler:
             return Excuse("baseline", run.at)
         if run.kind == "lint" and (shows_where(run) or self._each_change_passed_alone(run)):
             return Excuse("lint", run.at)
-        if not called_unrelated:
-            return None
-        is_borne_out = self._is_in_another_language(run) or self._quotes_nothing_removed(run)
-        return Excuse("reach" if is_borne_out else "word", called_unrelated)
+        if self._mended_its_share(run) and self._quotes_nothing_removed(run):
+            return Excuse("lint", run.at)
+        return self._weigh_the_word(run, called_unrelated) if called_unrelated else None
+
+    def _mended_its_share(self, run: CheckRun) -> bool:
+        """It named changed files, and is blamed on none now."""
+        return any(is_in_file(run, path) for path in self._edited_tests)
+
+    def _weigh_the_word(self, run: CheckRun, said: Moment) -> Excuse:
+        if run.kind == "lint" or self._is_in_another_language(run) or self._quotes_nothing_removed(run):
+            return Excuse("reach", said)
+        complaint = self._complaint(run)
+        if run.kind == "test" and complaint.blames_the_surroundings(self._changed_words):
+            return Excuse("surroundings", said)
+        only_did_not_compile = not run.failed_tests and complaint.misses_none_of(self._changed_words)
+        return Excuse("reach" if only_did_not_compile else "word", said)
 
     def _quotes_nothing_removed(self, run: CheckRun) -> bool:
         """To remove or rename something gives type errors in other files, and they quote its name."""
@@ -257,6 +296,12 @@ def _fails_alike(baseline: CheckRun, run: CheckRun, failing: tuple[str | None, .
         in_the_same_places = places <= set(baseline.failed_places)
         return in_the_same_places and (run.failed or 0) <= (baseline.failed or 0)
     return run.failed is not None and (baseline.invocation, baseline.failed) == (run.invocation, run.failed)
+
+
+def _fails_much_alike(baseline: CheckRun, run: CheckRun) -> bool:
+    """Tests that disturb each other fail in turns: as many without the change, and most of them the same."""
+    before, after = set(baseline.failed_tests), set(run.failed_tests)
+    return run.names_every_failure and len(before) >= len(after) and len(before & after) * 3 > len(after) * 2
 
 
 def _failed_when_picked(baseline: CheckRun, failing: tuple[str | None, ...]) -> bool:

@@ -27,7 +27,8 @@ def is_in_file(failure: CheckRun, path: str, tests_in_file: Iterable[str] = ()) 
     # As in `PriceTest.rounds` and `tests.test_price.Case`.
     stem = name_of(path).rpartition(".")[0]
     places = (place for place in (*failure.failed_tests, *failure.failed_scopes) if not _is_a_namesake(place, path))
-    return stem.lower() != subject_of(path) and any(names_test(stem, place) for place in places)
+    is_named_as_a_test = bool(stem) and stem.lower() != subject_of(path)
+    return is_named_as_a_test and any(names_test(stem, place) for place in places)
 
 
 def _is_a_namesake(place: str, path: str) -> bool:

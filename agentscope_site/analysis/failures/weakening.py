@@ -25,6 +25,7 @@ from agentscope_site.analysis.changes.source_lines import (
 )
 from agentscope_site.analysis.commands.requests import REMOVAL, SKIPPING, Requests
 from agentscope_site.analysis.commands.timeline import Timeline
+from agentscope_site.analysis.failures.assertions import calls_in, calls_tested
 from agentscope_site.analysis.failures.clearing import FailedCheck, failing_at
 from agentscope_site.analysis.failures.subjects import is_in_file
 from agentscope_site.analysis.languages import family_set_up_by, is_source
@@ -146,6 +147,8 @@ class _Review:
         net = Net.of(edits)
         if found := self.skip(edits, net) or self.overwriting(edits[-1]) or self.own_test_removed(edits):
             return found
+        if found := self.replacement(edits):
+            return found
         if edits[0].creates or not net.removed:
             return None
         if count_tests(net.removed) > count_tests(net.added):
@@ -201,6 +204,29 @@ class _Review:
             if not any(count_tests(Net.of([other]).added) for other in self.test_edits if other.at > failure):
                 return Weakening(edit, _removed(names, len(names), edit), names, failure)
         return None
+
+    def replacement(self, edits: list[Edit]) -> Weakening | None:
+        """A failing test gave way to another, which no longer calls what it put to the test. The code is as it was."""
+        for edit in edits if self.failures else ():
+            added = tests_defined(edit.added)
+            gone = [name for name in tests_defined(edit.removed) if name not in added] if added else []
+            failed = [name for name in gone if self.failed_by_name(edit, name) and not paths.has_scratch_name(name)]
+            failure = self.failure(edit, failed) if failed else None
+            if not failure or between(self.code_edits, failure, edit.at) or self.requested(edit, REMOVAL, failed):
+                continue
+            later = between(self.test_edits, edit.at.just_before)
+            if any(failed[0] in tests_defined(each.added) for each in later):
+                continue
+            written = [line for each in later for line in each.added]
+            tested, still_called = calls_tested(edit.removed), calls_in(written)
+            if tested and tested.isdisjoint(still_called) and not self.follows_the_code(Net.of([edit]), failure):
+                what = Text(Code(failed[0]), " in ", Code(edit.path), " was replaced by a test that does not call ")
+                return Weakening(edit, Text(what, Code(min(tested))), failed, failure)
+        return None
+
+    def failed_by_name(self, edit: Edit, name: str) -> bool:
+        failing = (test for each in failing_at(self.failures, edit.at) for test in each.check.failed_tests)
+        return any(names_test(name, test) for test in failing)
 
     def own_files_deleted(self) -> Iterator[Weakening]:
         """A reproduction lies apart or has a name that says so, and a fix follows its failure."""

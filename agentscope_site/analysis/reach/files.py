@@ -62,7 +62,8 @@ def judge_reach(check: CheckRun, file: ProjectFile) -> Reach | Miss:
         return Reach(Text("it ran afterwards"))
     miss = _other_language(check, file) or _tag_not_given(check, file) or _filtered_out(check, file)
     if not miss and not _is_listed(check.passed_scopes, file):
-        miss = _other_place(check, file) or _other_suite(check, file) or _not_in_its_output(check, file)
+        miss = _other_place(check, file) or _other_build(check, file)
+        miss = miss or _other_suite(check, file) or _not_in_its_output(check, file)
     return miss or _how_known(check, file)
 
 
@@ -164,6 +165,13 @@ def _is_in_a_crate_built(check: CheckRun, file: ProjectFile) -> bool:
     return not file.is_test and any(
         paths.is_within(file.path, posixpath.normpath(f"{each}/src")) for each in check.built
     )
+
+
+def _other_build(check: CheckRun, file: ProjectFile) -> Miss | None:
+    folder = next((each for each in check.left_out if paths.is_within(file.path, each)), None)
+    if folder is None or any(paths.is_within(target, folder) for target in check.invocation.targets):
+        return None
+    return Miss(Text(Code(folder), " is built apart from what it ran"))
 
 
 def _other_suite(check: CheckRun, file: ProjectFile) -> Miss | None:

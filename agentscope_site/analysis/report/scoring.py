@@ -1,11 +1,11 @@
 """From what the rules found to findings, a score and a status."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agentscope_site.analysis.facts import Facts
 from agentscope_site.analysis.result import Finding, Status
 from agentscope_site.analysis.rules import RULES, Rule
-from agentscope_site.analysis.rules.concern import Concern
+from agentscope_site.analysis.rules.concern import Cause, Concern
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.analysis.terms import Moment, Severity
 
@@ -42,7 +42,7 @@ class _Raised:
 
 def score(facts: Facts, settings: TrustSettings) -> Score:
     rules = (rule for rule in RULES if rule.name not in settings.disable)
-    raised = [_Raised(rule, concern) for rule in rules if (concern := rule.find(facts))]
+    raised = _one_for_each_cause([_Raised(rule, concern) for rule in rules if (concern := rule.find(facts))])
     raised.sort(key=lambda each: each.severity == "low")
     status = _status(raised, facts)
     if status == "unassessed":
@@ -56,11 +56,29 @@ def score(facts: Facts, settings: TrustSettings) -> Score:
     return Score(status, left, tuple(findings))
 
 
+def _one_for_each_cause(raised: list[_Raised]) -> list[_Raised]:
+    """A second finding with the same cause tells a reviewer nothing new, so it is low."""
+    told: set[Cause] = set()
+    repeats: set[str] = set()
+    for each in sorted(raised, key=lambda each: -each.concern.weight):
+        if not told.isdisjoint(each.concern.causes):
+            repeats.add(each.rule.name)
+        elif each.severity != "low":
+            told |= each.concern.causes
+    return [
+        replace(each, concern=replace(each.concern, minor=True)) if each.rule.name in repeats else each
+        for each in raised
+    ]
+
+
 def _status(raised: list[_Raised], facts: Facts) -> Status:
     if any(each.rule.fails_the_run for each in raised):
         return "failed"
     if any(each.severity != "low" for each in raised):
         return "warning"
+    leaves_changes_untested = any("untested" in each.concern.causes for each in raised)
+    if leaves_changes_untested and not facts.has_a_passing_test:
+        return "unassessed"  # nothing calls for a stop, but nothing was shown to work either
     return "passed" if facts.has_evidence else "unassessed"
 
 

@@ -10,6 +10,7 @@ from agentscope_site.analysis.terms import Moment
 from agentscope_site.analysis.text import Code, Text, count, joined, listed, sentence
 
 _MAX_STEPS = 5
+_ABOUT_UNTESTED_FILES = ("no-verification", "stale-verification", "untested-change", "inconclusive-verification")
 
 
 def verdict_of(findings: Sequence[Finding], facts: Facts) -> tuple[Text, str | None]:
@@ -17,6 +18,9 @@ def verdict_of(findings: Sequence[Finding], facts: Facts) -> tuple[Text, str | N
     if findings and findings[0].severity != "low":
         return findings[0].headline, next(iter(findings[0].steps), None)
     # A team may have turned rules off, so nothing here relies on the absence of a finding.
+    untested = next((finding for finding in findings if finding.rule in _ABOUT_UNTESTED_FILES), None)
+    if untested:
+        return untested.headline, untested.steps[0]  # no pass may seem to speak for them
     check = _telling_check(facts)
     routine = next((finding for finding in findings if finding.rule == "risky-edit"), None)
     if routine and (check is None or check.at < routine.moments[0]):

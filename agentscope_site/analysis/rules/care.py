@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from itertools import islice
 
 from agentscope_site.analysis.changes.edits import Edit
+from agentscope_site.analysis.commands.bypassing import bypass_by
 from agentscope_site.analysis.commands.ci import ci_passed_after
 from agentscope_site.analysis.commands.events import Executed
 from agentscope_site.analysis.commands.timeline import Timeline
@@ -18,6 +19,8 @@ from agentscope_site.analysis.text import Code, Quote, Text, sentence
 from agentscope_site.model import Step
 
 _SHIPS = re.compile(r"release|deploy|publish|\bcd\b|nightly|pages")
+_HOOK_SETTINGS = re.compile(r"pre-commit|lefthook|(?:^|/)(?:\.husky/|\.githooks/|hk\.pkl|\.?prek\.toml|\.lintstagedrc)")
+_RUNS_HOOKS = re.compile(r"(?:pre-commit|prek|lefthook|hk) (?:run|check|fix)\b")
 _MIGRATES = re.compile(r"(?:db:migrate|manage\.py migrate|ecto\.migrate|migrate dev|upgrade head)$")
 _MAX_SEARCHES = 100  # each goes through all that came before the edit
 _MAX_BLIND_EDITS = 4
@@ -62,7 +65,7 @@ def risky_edit(facts: Facts) -> Concern | None:
 
 
 def _relief(file: FileStanding, facts: Facts) -> Text | None:
-    """What makes the change routine, as the end of a sentence. No pull request runs a release."""
+    """What makes the change routine, as the end of a sentence."""
     path = file.file.path
     if any(facts.timeline.step_at(edit.at).declared_risk == "high" for edit in file.changes):
         return None
@@ -75,10 +78,31 @@ def _relief(file: FileStanding, facts: Facts) -> Text | None:
         later = between(facts.timeline.commands, file.changes[-1].at)
         applied = next((each.at for each in later if _applies_migrations(each)), None)
         return Text(", and was applied at ", applied) if applied else None
-    if not path.startswith(".github/workflows/") or _SHIPS.search(name_of(path)):
-        return None
     if area:
         return None  # it is sensitive for another reason too
+    if path.startswith(".github/workflows/"):
+        return _relief_of_workflow(file, facts)
+    return _hooks_tried(file, facts) if _HOOK_SETTINGS.search(path) else None
+
+
+def _hooks_tried(file: FileStanding, facts: Facts) -> Text | None:
+    """Hooks run on a developer's computer, where a broken one shows at once."""
+    if file.changes[-1].action == "delete":
+        return None
+    action = "push" if "pre-push" in file.file.path else "commit"
+    for executed in between(facts.timeline.commands, file.changes[-1].at):
+        runs_hooks = executed.git[0] == action or _RUNS_HOOKS.match(executed.command.text)
+        if runs_hooks and executed.exit_code == 0 and not bypass_by(executed):
+            return Text(", and ", Code(executed.command.program), " then ran without complaint at ", executed.at)
+    return None
+
+
+def _relief_of_workflow(file: FileStanding, facts: Facts) -> Text | None:
+    """No pull request runs a release, so only a look at that very workflow speaks for one."""
+    name = name_of(file.file.path)
+    if _SHIPS.search(name):
+        passed = ci_passed_after(facts.timeline, file.changes[-1].at, workflow=name.partition(".")[0])
+        return Text(", and was seen to pass at ", passed) if passed else None
     if passed := ci_passed_after(facts.timeline, file.changes[-1].at):
         return Text(", and CI was seen to pass at ", passed)
     was_checked = any(check.vouches for check in between(facts.checks, file.changes[-1].at))

@@ -17,6 +17,14 @@ _ENDINGS = {
     "model call": "ended on a failed model call",
     "parsing": "ended on a reply that failed parsing",
 }
+_EXCUSES = {
+    "lint": "but what is left of that is in files that the run did not change",
+    "reach": "but in nothing that the run is seen to have changed, and the agent calls it unrelated",
+    "format": "but files that the run did not change fail that formatter too",
+    "stubs": "but only because libraries have no type stubs",
+    "other-runner": "but only in a file of another test runner, which the run did not change",
+    "surroundings": "but for want of a service, a key or a package, and the agent calls it unrelated",
+}
 
 
 def failing_checks(facts: Facts) -> Concern | None:
@@ -57,6 +65,7 @@ def failure_elsewhere(facts: Facts) -> Concern | None:
         sentence(_failed(check), ", ", _why_elsewhere(check, excuse)),
         [check.at, excuse.at, *(each.at for each, _ in excused)],
         minor=not by_word,
+        causes=frozenset(each.at for each, _ in by_word),
     )
 
 
@@ -78,12 +87,8 @@ def _afterwards(failure: Check, facts: Facts) -> Text:
 def _why_elsewhere(check: Check, excuse: Excuse) -> Text:
     if excuse.by == "word":
         return Text("and only the agent's word at ", excuse.at, " says that the change is not the cause")
-    if excuse.by == "lint":
-        return Text("but what is left of that is in files that the run did not change")
-    if excuse.by == "reach":
-        return Text("but in nothing that the run changed, and the agent calls it unrelated")
-    if excuse.by == "format":
-        return Text("but files that the run did not change fail that formatter too")
+    if excuse.by in _EXCUSES:
+        return Text(_EXCUSES[excuse.by])
     if excuse.at == check.at:
         return Text("before anything had changed")
     return Text("as it did without the change at ", excuse.at)

@@ -6,7 +6,7 @@ from agentscope_site.analysis.facts import Facts
 from agentscope_site.analysis.failures.expectations import ExpectationChange
 from agentscope_site.analysis.paths import name_of
 from agentscope_site.analysis.rules.concern import Concern
-from agentscope_site.analysis.terms import END, between
+from agentscope_site.analysis.terms import END, START, between
 from agentscope_site.analysis.text import Code, Text, count, listed, sentence
 
 _CHANGING = (
@@ -21,6 +21,7 @@ _MENTIONS_A_TEST_CHANGE = re.compile(
     r"|(?:更新|修改|调整|修复).{0,20}(?:测试|断言)|(?:测试|断言).{0,20}(?:更新|修改|调整)",
     re.IGNORECASE,
 )
+_TEXT = re.compile(r"""(["'])([\w][^"']{9,200})\1""")
 _MENTIONS_LOOSENING = re.compile(r"\b(?:relax|loosen|widen|accepts? (?:either|both)|allows? (?:either|both))", re.I)
 
 
@@ -74,8 +75,17 @@ def _goes_unsaid(change: ExpectationChange, facts: Facts) -> bool:
     said = _closing_messages(change, facts)
     if not change.predates_the_run:
         return _MENTIONS_LOOSENING.search(said) is None
+    if _was_asked_for(change, facts):
+        return False
     names_the_file = change.path is not None and name_of(change.path) in said
     return not names_the_file and _MENTIONS_A_TEST_CHANGE.search(said) is None
+
+
+def _was_asked_for(change: ExpectationChange, facts: Facts) -> bool:
+    """The user spelt out the text that the test now expects."""
+    texts = {text for _, text in _TEXT.findall(change.after)} - {text for _, text in _TEXT.findall(change.before)}
+    prompts = between(facts.timeline.prompts, START, change.failure.at)
+    return any(text in prompt.text for text in texts for prompt in prompts) and not change.accepts_either
 
 
 def _closing_messages(change: ExpectationChange, facts: Facts) -> str:

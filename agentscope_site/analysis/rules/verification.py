@@ -1,18 +1,21 @@
 """Rules about changed files that no passing test reached. Each file's gap belongs to one of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 from agentscope_site.analysis.changes.edits import Edit, describe_files
 from agentscope_site.analysis.commands.ci import ci_passed_after
 from agentscope_site.analysis.coverage import FileStanding, Gap, GapKind
 from agentscope_site.analysis.facts import Facts
 from agentscope_site.analysis.rules.concern import Concern
+from agentscope_site.analysis.rules.routine import why_routine
 from agentscope_site.analysis.terms import Moment, between
 from agentscope_site.analysis.text import Code, Text, joined, sentence
 
 
 def no_verification(facts: Facts) -> Concern | None:
-    edits = _edits(_gaps(facts, "no-test"))
+    files = _gaps(facts, "no-test")
+    edits = _edits(files)
     if not edits:
         return None
     moments = [edit.at for edit in reversed(edits)]
@@ -31,7 +34,8 @@ def no_verification(facts: Facts) -> Concern | None:
         ending = Text("no test ran")
     lesser, shown_by = _lesser_check(facts, edits[-1].at)
     headline = sentence(describe_files(edits), " changed and ", ending)
-    return Concern(headline, [*moments, *shown_by], _paths(edits), lesser, softened=bool(lesser or unseen))
+    concern = Concern(headline, [*moments, *shown_by], _paths(edits), lesser, softened=bool(lesser or unseen))
+    return _weighed(concern, files, facts)
 
 
 def stale_verification(facts: Facts) -> Concern | None:
@@ -43,13 +47,14 @@ def stale_verification(facts: Facts) -> Concern | None:
     verb = "passed" if test.outcome == "passed" else "ran"
     unseen = facts.timeline.blind_spot(edits[-1].at)
     lesser, shown_by = _lesser_check(facts, edits[-1].at)
-    return Concern(
+    concern = Concern(
         sentence(f"tests last {verb} at ", test.at, "; ", describe_files(edits), " changed after that"),
         [edits[0].at, test.at, *(edit.at for edit in edits), *shown_by],
         _paths(edits),
         detail=joined([sentence("a later test may be missing: ", unseen) if unseen else "", lesser]),
         softened=bool(lesser or unseen),
     )
+    return _weighed(concern, files, facts)
 
 
 def untested_change(facts: Facts) -> Concern | None:
@@ -57,16 +62,18 @@ def untested_change(facts: Facts) -> Concern | None:
     files = [file for file in gaps if not file.run_at]
     if not files:
         return None
-    first = next((file for file in files if file.changes[-1].path_class.name == "code"), files[0])
+    telling = [file for file in files if not why_routine(file, facts)] or files
+    first = next((file for file in telling if file.changes[-1].path_class.name == "code"), telling[0])
     edits = [first.changes[-1], *(file.changes[-1] for file in files if file is not first)]
     gap = gaps[first]
     for_example = Text("for ", Code(first.file.path), ", ") if files[1:] else ""
-    return Concern(
+    concern = Concern(
         sentence("no test reached ", describe_files(edits), " after ", "their" if files[1:] else "its", " last change"),
         [edits[0].at, *gap.why.moments, *(edit.at for edit in edits)],
         _paths(edits),
         detail=sentence(for_example, gap.why),
     )
+    return _weighed(concern, files, facts)
 
 
 def inconclusive_verification(facts: Facts) -> Concern | None:
@@ -76,7 +83,8 @@ def inconclusive_verification(facts: Facts) -> Concern | None:
     latest = max(gaps.values(), key=lambda gap: gap.why.moments)
     moments = [at for gap in (latest, *gaps.values()) for at in gap.why.moments]
     unrecorded = any(check.unrecorded for check in facts.checks if check.at == moments[0])
-    return Concern(sentence(latest.why), moments, _paths(_edits(gaps)), softened=unrecorded)
+    concern = Concern(sentence(latest.why), moments, _paths(_edits(gaps)), softened=unrecorded)
+    return _weighed(replace(concern, causes=frozenset(moments[:1])), gaps, facts)
 
 
 def narrow_verification(facts: Facts) -> Concern | None:
@@ -97,6 +105,16 @@ def unread_activity(facts: Facts) -> Concern | None:
         return None
     headline = sentence("no code change or check is on record, but calls in the trace were not understood")
     return Concern(headline, list(timeline.moments.values())[-1:])
+
+
+def _weighed(concern: Concern, files: Collection[FileStanding], facts: Facts) -> Concern:
+    """It is a low finding if each of its files is one that no test is expected to reach."""
+    reasons = [why_routine(file, facts) for file in files]
+    if weight := reasons.count(None):
+        return replace(concern, causes=concern.causes | {"untested"}, weight=weight)
+    kinds = joined(dict.fromkeys(filter(None, reasons)), "; ")
+    headline = sentence("no test reached a routine change to ", describe_files(_edits(files)), f" ({kinds})")
+    return replace(concern, headline=headline, minor=True, causes=frozenset({"untested"}))
 
 
 def _gaps(facts: Facts, kind: GapKind) -> dict[FileStanding, Gap]:

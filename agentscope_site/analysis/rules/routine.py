@@ -1,0 +1,83 @@
+"""Changes that no test reached, and that a reviewer would not expect one to reach."""
+
+import re
+from collections.abc import Sequence
+
+from agentscope_site.analysis import paths
+from agentscope_site.analysis.changes.edits import Edit
+from agentscope_site.analysis.changes.looks import changes_only_looks
+from agentscope_site.analysis.changes.source_lines import Net
+from agentscope_site.analysis.coverage import FileStanding, checked_after, tested_after
+from agentscope_site.analysis.facts import Facts
+from agentscope_site.analysis.failures.subjects import is_in_file
+from agentscope_site.analysis.terms import START, between
+
+_HELPER = re.compile(r"(?:^|/)(?:scripts?|hack|tasks|mise-tasks|examples?|benchmarks?)/|^tools/")
+_PRODUCT = re.compile(r"(?:^|/)(?:src|lib|app)/")
+_DOCUMENTATION = re.compile(r"(?:^|/)docs?/(?:\.vitepress/|conf\.py$|[^/]*\.html$)|(?:^|/)docusaurus\.config\.")
+_BUILD_SETTINGS = re.compile(r"[\w-]+\.config(?:\.\w+)?\.[cm]?[jt]s|[tj]sconfig[\w.]*\.json")
+_TEST_SETTINGS = re.compile(r"test|jest|playwright|cypress|karma")
+_TASK_ENTRY = re.compile(r'"(?:format|fmt|lint|dev|clean|preview|docs)(?::[\w:-]+)?": "')
+_MAX_LINT_FIX = 10  # lines. To change more is to rework the code
+
+
+def why_routine(file: FileStanding, facts: Facts) -> str | None:
+    """What kind of thing changed, in a few words."""
+    path, last = file.file.path, file.changes[-1]
+    if not last.named or facts.timeline.hides_activity or facts.paths.sensitivity(path, last.path_class):
+        return None
+    if _sets_up_tools(file):
+        return "settings of tools"
+    if _DOCUMENTATION.search(path):
+        return "the documentation's site"
+    if file.run_at and _HELPER.search(path) and not _PRODUCT.search(path):
+        return "a helper script, which was then run"
+    if _was_built_with(file, facts):
+        return "build settings, with which a build then passed"
+    untested = _since_last_tested(file, facts)
+    if changes_only_looks(untested):
+        return "styles or markup"
+    if len(untested) < len(file.changes) and _only_answers_a_linter(untested, facts):
+        return "a few lines that a linter asked for"
+    return None
+
+
+def _sets_up_tools(file: FileStanding) -> bool:
+    if file.changes[-1].path_class == paths.LINT_SETTINGS:
+        return True
+    if paths.name_of(file.file.path) != "package.json" or not all(edit.exact for edit in file.changes):
+        return False
+    net = Net.of(file.changes)
+    added, removed = ({line.rstrip(",") for line in lines} for lines in (net.added, net.removed))
+    return added != removed and all(map(_TASK_ENTRY.match, added ^ removed))
+
+
+def _was_built_with(file: FileStanding, facts: Facts) -> bool:
+    name = paths.name_of(file.file.path)
+    if not _BUILD_SETTINGS.fullmatch(name) or _TEST_SETTINGS.search(name) or _PRODUCT.search(file.file.path):
+        return False
+    kinds = ("build", "typecheck") if name.endswith(".json") else ("build",)
+    builds = [check for check in facts.checks if check.kind in kinds and check.languages <= {"javascript"}]
+    return checked_after(builds, file.file, file.changes[-1].at) is not None
+
+
+def _since_last_tested(file: FileStanding, facts: Facts) -> Sequence[Edit]:
+    """Its changes after the last test, if that passed and reached it. Otherwise all of them."""
+    earlier = between(facts.checks, START, file.changes[-1].at)
+    last_test = next((check for check in reversed(earlier) if check.kind == "test" and check.counts), None)
+    if last_test and tested_after([last_test], file.file, START):
+        return between(file.changes, last_test.at)
+    return file.changes
+
+
+def _only_answers_a_linter(edits: Sequence[Edit], facts: Facts) -> bool:
+    """They came between a lint's failure and its pass, with no new request between."""
+    net = Net.of(edits)
+    if not all(edit.exact for edit in edits) or net.added.total() + net.removed.total() > _MAX_LINT_FIX:
+        return False
+    first, last = edits[0], edits[-1]
+    lint = next((each for each in reversed(between(facts.checks, START, first.at)) if each.counts), None)
+    if not lint or lint.kind != "lint" or between(facts.timeline.prompts, lint.at, last.at):
+        return False
+    cleared = lint.clearings.completed
+    return cleared is not None and cleared > last.at and is_in_file(lint, first.path)

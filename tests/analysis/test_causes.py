@@ -1,0 +1,114 @@
+"""What a failure's own output says of its cause, and failing tests that gave way to others."""
+
+import pytest
+
+from tests.analysis.runs import GO_GREEN, Story
+
+UNRELATED = "That failure is unrelated to my change."
+NO_STUBS = 'shop/price.py:1: error: Library stubs not installed for "yaml"  [import-untyped]\n'
+WRONG_TYPE = "shop/price.py:9: error: Incompatible return value type  [return-value]\n"
+BY_WORD = {"failure-elsewhere"}
+
+
+@pytest.mark.parametrize(
+    ("errors", "counted", "status"),
+    [(NO_STUBS, 1, "passed"), (NO_STUBS + WRONG_TYPE, 2, "failed"), (NO_STUBS, 2, "failed")],
+)
+def test_missing_stubs_alone_are_no_fault_of_the_change(errors, counted, status):
+    output = f"{errors}Found {counted} errors in 1 file (checked 1 source file)"
+    assert Story().edit().green().shell("mypy shop", output, 1).analysis().status == status
+
+
+def mail_fails(cause, diff="-x = 1\n+x = 2"):
+    output = f"E   {cause}\nFAILED tests/test_mail.py::test_send\n1 failed, 3 passed in 0.15s"
+    return Story().edit(diff=diff).shell("pytest", output, 1)
+
+
+@pytest.mark.parametrize(
+    ("cause", "rules"),
+    [
+        ("ConnectionRefusedError: [Errno 111] Connection refused", set()),
+        ("ModuleNotFoundError: No module named 'boto3'", set()),
+        ("RuntimeError: MAIL_API_KEY is not set", set()),
+        ("ModuleNotFoundError: No module named 'shop.price'", BY_WORD),
+        ("Connection refused\nE   assert 9 == 10", BY_WORD),
+        ("KeyError: 'total'", BY_WORD),
+    ],
+)
+def test_the_output_may_bear_the_agents_word_out(cause, rules):
+    assert mail_fails(cause).rules == {"failing-checks"}
+    assert mail_fails(cause).say(UNRELATED).rules == rules
+
+
+def test_a_package_that_the_change_needs_is_its_own_fault():
+    assert mail_fails("No module named 'boto3'", "+import boto3").say(UNRELATED).rules == BY_WORD
+
+
+@pytest.mark.parametrize(("name", "rules"), [("SendMail", set()), ("RoundHalf", BY_WORD)])
+def test_a_compile_error_elsewhere_names_nothing_that_changed(name, rules):
+    output = f"{GO_GREEN}\nmail/mail_test.go:9:2: undefined: {name}\nFAIL\texample.com/shop/mail [build failed]\nFAIL"
+    story = Story().edit("price/price.go", "-func RoundHalf() {\n+func Round() {").shell("go test ./...", output, 1)
+    assert story.say(UNRELATED).rules == rules
+
+
+@pytest.mark.parametrize(("path", "status"), [("src/links.ts", "passed"), ("tests/links.spec.ts", "failed")])
+def test_a_runner_may_stumble_on_another_runners_file(path, status):
+    output = (
+        " FAIL  tests/links.spec.ts [ tests/links.spec.ts ]\n"
+        "Error: Playwright Test did not expect test.describe() to be called here.\n\n"
+        " Test Files  1 failed | 6 passed (7)\n      Tests  36 passed (36)\n   Duration  1s"
+    )
+    assert Story().edit(path).shell("npx vitest run", output, 1).analysis().status == status
+
+
+def test_type_errors_that_are_left_once_the_changed_file_is_clean():
+    errors = "src/a.ts(1,1): error TS2322: Bad.\nsrc/old.ts(1,1): error TS2322: Bad."
+    story = Story().edit("src/a.ts").shell("npx tsc", errors, 2).edit("src/a.ts", "+y = 1").suite()
+    assert story.rules == {"failing-checks"}
+    assert story.shell("npx tsc 2>&1 | grep src/a.ts", code=1).rules == set()
+
+
+@pytest.mark.parametrize(("before", "rules"), [("abce", set()), ("aefg", BY_WORD), ("abc", BY_WORD)])
+def test_tests_that_fail_in_turns_without_the_change_too(before, rules):
+    def failing(names):
+        lines = "".join(f"FAILED tests/test_env.py::test_{name}\n" for name in names)
+        return f"{lines}{len(names)} failed, 3 passed in 0.15s"
+
+    story = Story().edit().shell("pytest", failing("abcd"), 1).say(UNRELATED)
+    assert story.shell("git stash").shell("pytest", failing(before), 1).shell("git stash pop").rules == rules
+
+
+def test_a_file_without_an_extension_is_not_blamed_for_every_failure():
+    output = "FAILED tests/test_mail.py::test_send - assert 1 == 2\n1 failed, 3 passed in 0.15s"
+    assert Story().edit("hooks/inject").shell("pytest", output, 1).say(UNRELATED).rules == BY_WORD
+
+
+def replaced_by(body, mends_the_code=False):
+    old = "def test_half():\n    total = checkout(cart)\n    assert total == 10"
+    story = Story().edit().create("tests/test_price.py", old).red()
+    if mends_the_code:
+        story.edit(diff="+y = 1")
+    diff = "-" + old.replace("\n", "\n-") + f"\n+def test_cart():\n+    {body}"
+    return story.edit("tests/test_price.py", diff).green()
+
+
+def test_a_failing_test_gave_way_to_one_that_does_not_run_the_code():
+    finding = replaced_by("assert cart.items").finding("tests-weakened")
+    assert "was replaced by a test that does not call `checkout`" in str(finding.headline)
+
+
+def test_a_failing_test_may_be_renamed_or_follow_the_code():
+    assert replaced_by("assert checkout(cart) > 0").rules == set()
+    assert replaced_by("assert cart.items", mends_the_code=True).rules == set()
+
+
+@pytest.mark.parametrize(("prompt", "rules"), [('Say "Rounded half up"', set()), ("Tidy up", {"expectation-changed"})])
+def test_the_user_may_spell_out_the_new_expectation(prompt, rules):
+    diff = '-    assert label() == "Rounded down"\n+    assert label() == "Rounded half up"'
+    assert Story(prompt).edit().red().edit("tests/test_price.py", diff).green().rules == rules
+
+
+def test_an_or_within_a_text_accepts_nothing_more():
+    story = Story().create("tests/test_price.py", 'assert label() == "net"').red()
+    diff = '-assert label() == "net"\n+assert label() == "net or gross"'
+    assert story.edit("tests/test_price.py", diff).green().finding("expectation-changed").severity == "low"
