@@ -29,15 +29,15 @@ class Comparison:
     def __init__(self, file: FileDiff) -> None:
         self.file = file
         self.rows = list(rows_of(file.patch))
-        self._bare = [Change(row.sign, bare(row.text)) for row in self.rows]
+        self.bare_rows = [Change(row.sign, bare(row.text)) for row in self.rows]
         self.changes = {
             number: change
-            for number, change in enumerate(self._bare)
+            for number, change in enumerate(self.bare_rows)
             if change.sign in "+-" and says_something(change.line)
         }
         self.wanted = Counter(self.changes.values())
         self.added = {change.line for change in self.wanted if change.sign == "+"}
-        self.context = {change.line for change in self._bare if change.sign == " "}
+        self.context = {change.line for change in self.bare_rows if change.sign == " "}
         self.size = sum(len(change.line) for change in self.changes.values())
         self._included: dict[Change, bool] = {}
         self._effects: dict[RunEdit, list[Change]] = {}
@@ -79,6 +79,10 @@ class Comparison:
         if copies <= added - self.wanted[Change("-", line)]:
             return False
         return copies > self._text_after.count(text.rstrip()) - self._text_before.count(text.rstrip())
+
+    def shows(self, piece: str) -> bool:
+        """Whether unwrapped text is in the patch, on either side."""
+        return f" {piece}" in self._text_after or f" {piece}" in self._text_before
 
     def block_of(self, row: int) -> range:
         """The added and removed rows around one of them."""
@@ -147,7 +151,8 @@ class Comparison:
     @cached_property
     def _changed_text(self) -> dict[str, str]:
         return {
-            sign: " " + "".join(unwrapped(row.line) for row in self._bare if row.sign == sign) for sign in ("+", "-")
+            sign: " " + "".join(unwrapped(row.line) for row in self.bare_rows if row.sign == sign)
+            for sign in ("+", "-")
         }
 
     @cached_property
@@ -159,7 +164,9 @@ class Comparison:
         return self._passages("+")
 
     def _passages(self, side: str) -> list[Passage]:
-        hunks = (rows for is_heading, rows in groupby(self._bare, key=lambda row: row.sign == "@") if not is_heading)
+        hunks = (
+            rows for is_heading, rows in groupby(self.bare_rows, key=lambda row: row.sign == "@") if not is_heading
+        )
         return [Passage((row.line, row.sign == side) for row in rows if row.sign in (side, " ")) for rows in hunks]
 
 

@@ -9,7 +9,9 @@ from agentscope_site.review.comparison import Change, Comparison
 from agentscope_site.review.diff import Diff
 from agentscope_site.review.indentation import reindented_rows
 from agentscope_site.review.layout import is_distinctive, unwrapped
+from agentscope_site.review.order import moved_rows
 from agentscope_site.review.placing import Placement
+from agentscope_site.review.punctuation import repunctuated_rows
 from agentscope_site.review.replay import undone
 from agentscope_site.review.work import RunEdit
 from agentscope_site.review.writers import Written, written_files
@@ -21,8 +23,9 @@ class LinkedFile:
     authors: dict[int, RunEdit]  # by row of the patch
     edits: Sequence[RunEdit]  # from the first author to the edit that left the file as the diff has it
     unrecorded: Sequence[int]  # rows with new text that is in no run
+    moved: Sequence[int]  # rows that changed places outside the runs
     undone: int  # lines that those edits changed, and that something outside the runs changed back
-    is_recorded: bool  # nothing is unrecorded or undone, other than comments
+    is_recorded: bool  # nothing is unrecorded, moved or undone, other than comments
 
 
 @dataclass(frozen=True)
@@ -58,16 +61,19 @@ class _Moves:
 def _linked(written: Written, moves: _Moves) -> LinkedFile:
     file, found = written.file, written.found
     unexplained = [row for row in _new_text(written) if not moves.explain(file.changes[row])]
-    reindented = reindented_rows(file, found.edits)
-    unrecorded = sorted(reindented.union(unexplained))
+    altered = reindented_rows(file, found.edits) | repunctuated_rows(file, found.edits)
+    unrecorded = sorted(altered.union(unexplained))
+    moved = sorted(moved_rows(file, found))
     changed_back = undone(file, [*_lead_in(written), *found.edits])
+    has_their_text = not (unrecorded or changed_back) or differs_by_comments(written, unrecorded, changed_back)
     return LinkedFile(
         comparison=file,
-        authors={row: edit for row, edit in found.authors.items() if row not in reindented},
+        authors={row: edit for row, edit in found.authors.items() if row not in altered},
         edits=found.edits,
         unrecorded=unrecorded,
+        moved=moved,
         undone=len(changed_back),
-        is_recorded=not (unrecorded or changed_back) or differs_by_comments(written, unrecorded, changed_back),
+        is_recorded=has_their_text and not moved,
     )
 
 

@@ -27,7 +27,17 @@ def replay(file: Comparison, edits: Sequence[RunEdit]) -> Replay:
     authors = state.authors()
     writers = set(authors.values())
     first = next((n for n, edit in enumerate(taken) if edit in writers or file.was_renamed_by(edit)), len(taken))
-    return Replay(authors, taken[first:], state.surplus)
+    return Replay(authors, _with_origin(file, taken[first:], edits), state.surplus)
+
+
+def _with_origin(file: Comparison, authors: Sequence[RunEdit], edits: Sequence[RunEdit]) -> Sequence[RunEdit]:
+    """To put a comment on a new line needs no test, but the edit that first wrote the line does."""
+    if not authors or not all(each.edit.uncounted and each.edit.path_class.needs_test for each in authors):
+        return authors
+    not_in_base = {line for each in authors for line in each.removed if Change("-", line) not in file.wanted}
+    start, end = edits.index(authors[0]), edits.index(authors[-1]) + 1
+    origin = next((n for n in reversed(range(start)) if not not_in_base.isdisjoint(edits[n].added)), None)
+    return authors if origin is None else _with_origin(file, edits[origin:end], edits)
 
 
 def undone(file: Comparison, edits: Sequence[RunEdit]) -> list[Change]:

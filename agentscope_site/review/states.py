@@ -207,6 +207,8 @@ def _what_changed(file: LinkedFile) -> str:
         return (
             f"{missing} of its {count(missing + len(file.authors), 'changed line')} {_is(missing)} in no recorded run"
         )
+    if file.moved:
+        return "its lines were moved in no recorded run"
     return f"a run's change to {count(file.undone, 'line')} is missing from it"
 
 

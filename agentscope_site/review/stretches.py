@@ -9,7 +9,7 @@ from agentscope_site.review.work import RunEdit
 
 
 def stretches_of(file: LinkedFile) -> Iterator[Stretch]:
-    known: dict[int, RunEdit | None] = {**file.authors, **dict.fromkeys(file.unrecorded)}
+    known: dict[int, RunEdit | None] = {**file.authors, **dict.fromkeys((*file.unrecorded, *file.moved))}
     for block in file.comparison.blocks:
         yield from _split(block, known)
 

@@ -110,19 +110,19 @@ class RunEdit:
 
     @cached_property
     def added(self) -> list[str]:
-        return [line for sign, line in self._rows if sign == "+" and says_something(line)]
+        return [line for sign, line in self.bare_rows if sign == "+" and says_something(line)]
 
     @cached_property
     def removed(self) -> list[str]:
-        return [line for sign, line in self._rows if sign == "-" and says_something(line)]
+        return [line for sign, line in self.bare_rows if sign == "-" and says_something(line)]
 
     @cached_property
     def after(self) -> Passage:
-        return Passage((line, sign == "+") for sign, line in self._rows if sign != "-")
+        return Passage((line, sign == "+") for sign, line in self.bare_rows if sign != "-")
 
     @cached_property
     def before(self) -> Passage:
-        return Passage((line, sign == "-") for sign, line in self._rows if sign != "+")
+        return Passage((line, sign == "-") for sign, line in self.bare_rows if sign != "+")
 
     @cached_property
     def substitutions(self) -> list[tuple[str, str]]:
@@ -130,7 +130,7 @@ class RunEdit:
         if (self.edit.diff or "").startswith("@@ -"):
             return []  # a real patch holds whole lines
         pairs = []
-        for is_change, rows in groupby(self._rows, key=lambda row: row[0] in "+-"):
+        for is_change, rows in groupby(self.bare_rows, key=lambda row: row[0] in "+-"):
             block = list(rows) if is_change else []
             old, new = ([line for sign, line in block if sign == wanted] for wanted in "-+")
             if old:
@@ -143,7 +143,7 @@ class RunEdit:
         return f" {bare(_ESCAPED_SPACE.sub(' ', self.command))} " if self.is_opaque else ""
 
     @cached_property
-    def _rows(self) -> list[tuple[str, str]]:
+    def bare_rows(self) -> list[tuple[str, str]]:
         return [(line[:1] or " ", bare(line[1:])) for line in (self.edit.diff or "").split("\n")]
 
 

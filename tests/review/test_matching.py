@@ -35,6 +35,29 @@ FORMATTED = {
     ),
     "line ends": ("src/rates.py", TAX, TAX.replace("\n", "\r\n")),
     "two spaces to four": ("src/rates.py", TAX.replace("    ", "  "), TAX),
+    "ruff": (
+        "src/rates.py",
+        'from money import (Rate,)\n\n\ndef label(rates,):\n    """ One line. """\n'
+        "    return join((rates, 1,), f'{rates[0]+1} it\\'s', (rates ,))  #a,b\n",
+        'from money import (\n    Rate,\n)\n\n\ndef label(\n    rates,\n):\n    """One line."""\n'
+        '    return join((rates, 1), f"{rates[0] + 1} it\'s", (rates,))  # a,b\n',
+    ),
+    "a type's members": (
+        "src/rates.ts",
+        "interface Rate {\n  name: string,\n  share: number,\n}\nconst label = `${a+b} %`\n",
+        "interface Rate {\n  name: string\n  share: number\n}\nconst label = `${a + b} %`\n",
+    ),
+    "rustfmt": (
+        "src/rates.rs",
+        "match rate {\n    Some(x) => {\n        keep::<'a,'b>(x);\n    },\n    None => stop()\n}\n",
+        "match rate {\n    Some(x) => {\n        keep::<'a, 'b>(x);\n    }\n    None => stop(),\n}\n",
+    ),
+    "shfmt": ("src/rates.sh", "cat $rates|sort > out\n", "cat $rates | sort >out\n"),
+    "sorted names": (
+        "src/rates.ts",
+        'import {\n  rate,\n  type Country,\n} from "./b";\nimport a from "./a";\nrate(a);\n',
+        'import a from "./a";\nimport {\n  type Country,\n  rate,\n} from "./b";\nrate(a);\n',
+    ),
     "sorted imports": ("src/rates.py", f"import sys\nimport os\n{TAX}", f"import os\nimport sys\n{TAX}"),
 }
 
@@ -66,6 +89,12 @@ MEANINGFUL = {
     "a line commented out": ("require_positive", "# require_positive"),
     "a line doubled": ("        require_positive(price)\n", "        require_positive(price)\n" * 2),
     "a line put into the loop": ("    return result", "        return result"),
+    "two lines swapped": (
+        '        require_positive(price)\n        if name == "fee":\n            continue\n',
+        '        if name == "fee":\n            continue\n        require_positive(price)\n',
+    ),
+    "a comma that makes a tuple": ("return result", "return result,"),
+    "a comma in brackets": ("+ FEE)", "+ FEE,)"),
     "a line taken out of the loop": ("        log.append", "    log.append"),
 }
 
@@ -90,6 +119,85 @@ def test_an_old_file_that_was_only_formatted_is_exempt(clone, formatter):
     clone.agent().change().green().done()
     clone.write(path, after)
     assert clone.judge() == ("passed", {"src/tax.py": "tested", path: "exempt"})
+
+
+MISREAD = {
+    "a tuple of one": ("a.py", "names = (first,)\n", "names = (first)\n"),
+    "a wrapped tuple of one": ("a.py", "names = (first,)\n", "names = (\n    first\n)\n"),
+    "an index": ("a.py", "cell = table[row,]\n", "cell = table[row]\n"),
+    "an argument": ("a.js", "move(left, -right);\n", "move(left -right);\n"),
+    "joined strings": ("a.py", 'names = [\n    "tax",\n    "fee",\n]\n', 'names = [\n    "tax"\n    "fee",\n]\n'),
+    "spaces in a string": ("a.go", 'label := "net amount"\n', 'label := "net  amount"\n'),
+    "a space that ends a string": ("a.ts", "say('Total: ' + sum)\n", 'say("Total:" + sum);\n'),
+    "an escape": ("a.py", 'print("total\\n")\n', 'print("total n")\n'),
+    "a pattern": ("a.ts", "text.split(/, */);\n", "text.split(/,*/);\n"),
+    "an operator": ("a.c", "total = price - -fee;\n", "total = price --fee;\n"),
+    "a shell word": ("a.sh", "rm -r $build/cache\n", "rm -r $build /cache\n"),
+    "arguments": ("a.py", "pay(\n    buyer,\n    seller,\n)\n", "pay(\n    seller,\n    buyer,\n)\n"),
+    "decorators": ("a.py", "@route\n@login\ndef pay(): ...\n", "@login\n@route\ndef pay(): ...\n"),
+    "a brace": ("a.go", "if paid {\n\tlog()\n\tship()\n}\ndone()\n", "if paid {\n\tlog()\n}\nship()\ndone()\n"),
+    "a line in another function": (
+        "a.py",
+        "def pay():\n    charge()\n    log()\ndef stop():\n    refund()\n",
+        "def pay():\n    charge()\ndef stop():\n    refund()\n    log()\n",
+    ),
+}
+
+
+@pytest.mark.parametrize("change", MISREAD)
+def test_the_same_words_with_another_meaning_are_seen(clone, change):
+    assert state_after(clone, *MISREAD[change]) == "changed-since"
+
+
+@pytest.mark.parametrize("change", MISREAD)
+def test_the_same_words_with_another_meaning_are_seen_beside_a_runs_edit(clone, change):
+    path, before, after = MISREAD[change]
+    clone.base({path: f"start(1)\n{before}"})
+    clone.agent().change(path, "start(1)", "start(limit_of_rows)").shell("make test").done()
+    clone.replace(path, before, after)
+    assert clone.judge()[1] == {path: "changed-since"}
+
+
+@pytest.mark.parametrize("change", MISREAD)
+def test_a_run_may_make_such_a_change_itself(clone, change):
+    path, before, after = MISREAD[change]
+    clone.agent().create(path, before).change(path, before, after).shell("make test").done()
+    assert clone.judge()[1] == {path: "tested"}
+
+
+def test_a_comma_that_the_run_mended_and_that_went_again_is_seen(clone):
+    agent = clone.agent().create("a.py", "names = (first)\n")
+    agent.change("a.py", "names = (first)", "names = (first,)").green().done()
+    clone.write("a.py", "names = (first)\n")
+    assert clone.judge()[1] == {"a.py": "changed-since"}
+
+
+def test_a_runs_line_that_was_moved_far_away_is_seen_and_keeps_its_author(clone):
+    steps = [f"step_{number}(order)\n" for number in range(20)]
+    guard = "require_payment(order)\n"
+    clone.base({"a.py": "".join(steps)})
+    clone.agent().change("a.py", steps[1] + steps[2], steps[1] + guard + steps[2]).green().done()
+    clone.write("a.py", "".join([*steps, guard]))
+    clone.commit()
+    [file] = clone.review()["files"]
+    assert (file["state"], file["reason"]) == ("changed-since", "its lines were moved in no recorded run")
+    assert file["lines"] == {"changed": 1, "recorded": 1}
+    assert "see line 21" in clone.run("review").stdout
+
+
+@pytest.mark.parametrize(("runs_tests", "state"), [(False, "untested"), (True, "tested")])
+def test_a_new_line_still_needs_a_test_after_it_got_a_comment(clone, runs_tests, state):
+    line = "    require_positive(net_amount)"
+    agent = clone.agent().change(new=f"{line}\n{PLAIN_TAX}")
+    if runs_tests:
+        agent.green()
+    agent.change(old=line, new=f"{line}  # refunds go elsewhere").done()
+    assert clone.judge()[1] == {"src/tax.py": state}
+
+
+def test_a_function_that_was_moved_whole_changes_nothing(clone):
+    first, second = "def pay(order):\n    charge(order)\n", "def stop(order):\n    refund(order)\n"
+    assert state_after(clone, "a.py", first + second, second + first) == "tested"
 
 
 def test_one_of_two_like_lines_taken_out_is_seen(clone):
