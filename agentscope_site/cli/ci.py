@@ -1,6 +1,7 @@
 """`ci`: the steps of the workflows that `init` writes, and of the action."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -25,6 +26,8 @@ from agentscope_site.publishing.gate import Gate
 from agentscope_site.publishing.host import Host
 from agentscope_site.publishing.ingest import Ingest
 from agentscope_site.publishing.site import Site
+from agentscope_site.publishing.statuses import Statuses
+from agentscope_site.publishing.sweeping import pulls_to_sweep
 from agentscope_site.rendering.wording import count
 
 
@@ -73,9 +76,9 @@ def ingest(workflows: tuple[str, ...], public_traces: bool, destination: Destina
 
     An event that names no CI run or pull request starts a sweep, which takes in whatever was missed.
     """
-    host = Host.of_job()
+    host, has_sweep_job = Host.of_job(), scaffold.has_sweep_job(repository_root())
     with destination.open() as branch:
-        work = Ingest(host, destination, branch, project.settings, workflows, public_traces)
+        work = Ingest(host, destination, branch, project.settings, workflows, public_traces, has_sweep_job)
         try:
             work.answer_event(project.site_url)
         finally:
@@ -114,15 +117,16 @@ def comment(
     host, root = Host.of_job(), repository_root()
     site_flags["site_artifact"] |= scaffold.workflow_env(root).get("AGENTSCOPE_SITE_ARTIFACT") is True
     site, folders = _site(project, **site_flags), trace_folders(project.settings, root)
-    with destination.open() as branch:
-        gate = Gate(host, destination, branch, site, folders, sets_status=status, public_traces=public_traces)
+    statuses = Statuses(host, project.settings) if status else None
+    with statuses.owed_to(pr) if statuses and pr else nullcontext(), destination.open() as branch:
+        gate = Gate(host, destination, branch, site, folders, statuses, public_traces)
         try:
-            gate.review_each([pr] if pr else [pull.number for pull in host.open_pulls()])
+            gate.review_each([pr] if pr else pulls_to_sweep(host, gate.notes, sets_status=status))
         finally:
             for message in gate.notes:
                 note(message)
-    if gate.failures:
-        raise PublishingError("\n".join(gate.failures))
+        if gate.failures:
+            raise PublishingError("\n".join(gate.failures))
 
 
 def _site(project: Project, *, site_artifact: bool, public_site: bool) -> Site:

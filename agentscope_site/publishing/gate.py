@@ -1,6 +1,7 @@
 """Reviews a pull request against the archive: its stored review, its commit status and its comment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,38 +11,17 @@ from agentscope_site.publishing import actions, comments, deploying, exposure, l
 from agentscope_site.publishing.branch import Branch
 from agentscope_site.publishing.destination import Destination
 from agentscope_site.publishing.errors import GitHubError, PublishingError
-from agentscope_site.publishing.host import Host, StatusState
+from agentscope_site.publishing.host import Host
 from agentscope_site.publishing.host_records import PullRequest
 from agentscope_site.publishing.index import Index
 from agentscope_site.publishing.links import Links
 from agentscope_site.publishing.lookup import candidate_items
 from agentscope_site.publishing.pull_diff import pull_diff
 from agentscope_site.publishing.site import Site
+from agentscope_site.publishing.statuses import Ruling, Statuses, rule
 from agentscope_site.rendering.review_comment import ReviewComment
 from agentscope_site.review.result import Review
 from agentscope_site.settings import Settings
-
-
-@dataclass(frozen=True)
-class Ruling:
-    """What the commit status says of a review."""
-
-    state: StatusState
-    description: str
-    overridden_by: str | None = None
-
-
-def rule(review: Review, pull: PullRequest, settings: Settings, *, has_unread_runs: bool) -> Ruling:
-    sentence = ("A stored run could not be read. " if has_unread_runs else "") + review.verdict.replace("`", "")
-    if review.status not in ("failed", settings.fail_on):
-        return Ruling(
-            "success", f"Warning, which does not fail: {sentence}" if review.status == "warning" else sentence
-        )
-    if any(label.name.casefold() == settings.override_label.casefold() for label in pull.labels):
-        return Ruling(
-            "success", f"Overridden by the label {settings.override_label}: {sentence}", settings.override_label
-        )
-    return Ruling("failure", sentence)
 
 
 @dataclass
@@ -51,18 +31,21 @@ class Gate:
     branch: Branch
     site: Site
     trace_folders: Sequence[str]
-    sets_status: bool
+    statuses: Statuses | None  # None where it sets none
     public_traces: bool
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     _stored_any: bool = False
 
-    def review_each(self, numbers: Sequence[int]) -> None:
+    def review_each(self, numbers: Iterable[int]) -> None:
         for number in numbers:
             try:
-                self._review(comments.existing_pull(self.host, number))
+                with self.statuses.owed_to(number, keep_earlier=True) if self.statuses else nullcontext():
+                    self._review(comments.existing_pull(self.host, number))
             except PublishingError as error:  # one pull request must not hold up the others
                 self.failures.append(f"pull request {number}: {error}")
+                if isinstance(error, GitHubError) and error.status == 429:
+                    break  # GitHub may ban a client that goes on while it is limited
         if self._stored_any or self._site_lacks_key():
             self._request_deploy()
 
@@ -87,8 +70,7 @@ class Gate:
             return
         has_page = self._store(review, pull, is_vouched_for=bool(linked))
         ruling = rule(review, current, settings, has_unread_runs=bool(runs.problems))
-        if self.sets_status:
-            self._set_status(pull, ruling, has_page=has_page)
+        self._set_status(pull, ruling, has_page=has_page)
         if self._shown_settings is not settings:
             review = make_review(diff, runs, self._shown_settings, runs.problems)
         self._comment(pull, review, runs, linked, ruling, has_page=has_page)
@@ -111,10 +93,12 @@ class Gate:
         return True
 
     def _set_status(self, pull: PullRequest, ruling: Ruling, *, has_page: bool) -> None:
+        if self.statuses is None:
+            return
         # A status cannot carry the key, so it leads to the comment that does.
         is_open_to_readers = has_page and not self.site.settings.encrypt
         url = self._links.review(pull.number) if is_open_to_readers else ""
-        self.host.set_status(pull.head.sha, ruling.state, ruling.description, url or self.host.pull_url(pull.number))
+        self.statuses.report(pull, ruling, url)
         self.notes.append(f"Pull request {pull.number}: {ruling.state}. {ruling.description}")
 
     def _comment(

@@ -1,5 +1,6 @@
 """GitHub's REST API: paging, rate limits, and a token that goes to one origin only. Only `host` may use it."""
 
+import math
 import os
 import shutil
 import subprocess
@@ -71,6 +72,7 @@ class RestApi:
     def __init__(self, repository: str, token: str | None, deadline: float) -> None:
         self.repository, self.token, self._deadline = repository, token, deadline
         self._last_write = 0.0
+        self.requests_left = math.inf  # this hour, as of the last answer. An Enterprise Server may have no limit
 
     @cached_property
     def _client(self) -> httpx.Client:
@@ -146,6 +148,8 @@ class RestApi:
             except httpx.HTTPError as error:
                 failure, wait = GitHubError(f"no answer from {api_url()} ({type(error).__name__})"), None
             else:
+                if (left := response.headers.get("x-ratelimit-remaining", "")).isdecimal():
+                    self.requests_left = int(left)
                 if response.is_success:
                     return response
                 wait = _rate_limit_wait(response, tries)

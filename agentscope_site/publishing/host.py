@@ -16,6 +16,7 @@ from agentscope_site.publishing.host_records import (
     Artifact,
     Comment,
     Commit,
+    CommitStatus,
     Deployment,
     HostRecord,
     Job,
@@ -82,6 +83,10 @@ class Host:
         """Only where GitHub says so."""
         return self.details is not None and self.details.private is True
 
+    @property
+    def requests_left(self) -> float:
+        return self._api.requests_left
+
     # Pull requests
 
     def pull(self, number: int) -> PullRequest | None:
@@ -126,6 +131,11 @@ class Host:
     def edit_comment(self, comment: Comment, body: str) -> None:
         self._api.pace()
         self._api.write("PATCH", f"issues/comments/{comment.id}", body=body)
+
+    def status(self, commit: str) -> str | None:
+        """The state of our latest status on it."""
+        latest = (_parsed(CommitStatus, item) for item in self._api.items(f"commits/{commit}/status", "statuses"))
+        return next((status.state for status in latest if status.context == _STATUS_CONTEXT), None)
 
     def set_status(self, commit: str, state: StatusState, description: str, url: str) -> None:
         if len(description) > _LONGEST_DESCRIPTION:

@@ -57,6 +57,11 @@ class Comment(HostRecord):
     author: str | None = Field(default=None, validation_alias=AliasPath("user", "login"))
 
 
+class CommitStatus(HostRecord):
+    context: str
+    state: str
+
+
 class Job(HostRecord):
     """One run of a workflow. Here "run" always means an agent's."""
 

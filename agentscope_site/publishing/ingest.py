@@ -6,7 +6,7 @@ from functools import cached_property
 
 from agentscope_site.archive.runs import collect_runs
 from agentscope_site.model import Origin, Run
-from agentscope_site.publishing import actions, bundles, deploying, layout, store
+from agentscope_site.publishing import actions, bundles, deploying, layout, store, sweeping
 from agentscope_site.publishing.affected import pulls_near
 from agentscope_site.publishing.branch import Branch
 from agentscope_site.publishing.destination import Destination
@@ -36,6 +36,7 @@ class Ingest:
     settings: Settings
     workflows: Collection[str]  # the paths of those whose artifacts are taken
     public_traces: bool
+    has_sweep_job: bool  # another job of its workflow reviews the open pull requests after a sweep
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     pulls: set[int] = field(default_factory=set)
@@ -79,8 +80,9 @@ class Ingest:
                 self._take(self.host.job(job_id), artifacts, approved=False)
             except PublishingError as error:  # one job must not hold up the others until its artifacts expire
                 self.failures.append(f"CI run {job_id}: {error}")
-        if linked := {pr for pr, _ in layout.links(self.branch)}:
-            self.pulls |= linked & {pull.number for pull in self.host.open_pulls()}
+        if not self.has_sweep_job and (linked := {pr for pr, _ in layout.links(self.branch)}):
+            still_open = [pull.number for pull in self.host.open_pulls() if pull.number in linked]
+            self.pulls.update(sweeping.todays_share(still_open))
         if self.branch.tip and not self.needs_deploy:
             deployed_at = deploying.last_deploy(self.host, self.branch)
             stale = bool(deployed_at and site_url and deploying.is_stale(site_url, self.branch, deployed_at))

@@ -96,6 +96,12 @@ def workflow_env(root: Path) -> dict[str, object]:
         return {}
 
 
+def has_sweep_job(root: Path) -> bool:
+    """The first release's workflows have none."""
+    path = root / WORKFLOWS / INGEST_WORKFLOW
+    return path.exists() and "ci comment --open" in path.read_text("utf-8", "replace")
+
+
 def uses_key(root: Path) -> bool:
     path = root / WORKFLOWS / SITE_WORKFLOW
     return path.exists() and f"secrets.{site_key.VARIABLE}" in path.read_text("utf-8", "replace")

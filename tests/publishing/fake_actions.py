@@ -20,7 +20,7 @@ OPERATORS = {"&&": " and ", "||": " or ", "!": " not "}
 def evaluate(expression, context):
     def translate(match):
         word = match[0]
-        if word.startswith("'") or word in ("!=", "fromJSON", "cancelled"):
+        if word.startswith("'") or word in ("!=", "fromJSON", "cancelled", "failure"):
             return word
         return OPERATORS.get(word) or f"value({word!r})"
 
@@ -31,7 +31,12 @@ def evaluate(expression, context):
         return found or ""
 
     python = re.sub(r"'[^']*'|!=|&&|\|\||!|[A-Za-z][\w.-]*", translate, expression.strip("${} "))
-    return eval(python.strip(), {"value": value, "fromJSON": json.loads, "cancelled": lambda: False})
+    functions = {"fromJSON": json.loads, "cancelled": lambda: False, "failure": lambda: context["failed"]}
+    return eval(python.strip(), {"value": value, **functions})
+
+
+class StepFailedError(Exception):
+    pass
 
 
 def expanded(value, context):
@@ -44,6 +49,7 @@ class FakeActions:
         self.github, self.folder = github, folder
         self.site_url = github.pages["html_url"]
         self.secrets, self.logs, self.summaries, self.uploads = {}, [], [], []
+        self.failing = None  # a pattern for the scripts that are to fail
         self.numbers = itertools.count(1)
         folder.mkdir()
         refusal = "echo 'Write access to repository not granted.' >&2; exit 1"
@@ -82,12 +88,17 @@ class FakeActions:
         assert event_name in workflow["on"]
         github = {"event_name": event_name, "event": event | {"repository": {"private": self.github.private}}}
         context = {"github": github, "inputs": event.get("inputs"), "secrets": self.secrets, "needs": {}}
+        github |= {"server_url": os.environ["GITHUB_SERVER_URL"], "repository": REPOSITORY, "run_id": 42}
+        context["failed"] = False
         for job_name, job in workflow["jobs"].items():
             if "if" in job and not evaluate(job["if"], context):
                 continue
             pulls = job.get("strategy", {}).get("matrix", {}).get("pr")
             for pr in evaluate(pulls, context) if pulls else [None]:
-                outputs = self.run_job(job, workflow["env"], context | {"matrix": {"pr": pr}}, record)
+                try:
+                    outputs = self.run_job(job, workflow["env"], context | {"matrix": {"pr": pr}}, record)
+                except StepFailedError:
+                    outputs, context["failed"] = {}, True
                 context["needs"][job_name] = {"outputs": outputs}
 
     def run_job(self, job, env, context, record):
@@ -127,6 +138,8 @@ class FakeActions:
 
     def script(self, step, folder, env, context):
         """Runs it, unless it installs us."""
+        if self.failing and re.search(self.failing, step["run"]):
+            raise StepFailedError(step["run"])
         if re.search(r'pip"? install', step["run"]):
             return {}
         output, summary = folder / "output", folder / "summary"

@@ -40,6 +40,7 @@ class FakeGitHub:
         self.comments, self.artifacts, self.deploys = [], [], []
         self.dispatches, self.statuses, self.requests, self.faults = [], [], [], []
         self.remote = None  # the bare repository behind it
+        self.requests_left = None  # of the hourly allowance, if there is one
         self.largest_patch = 100_000
         self.live_site, self.uploaded_sites, self.deployed_commits = None, {}, []
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
@@ -145,6 +146,9 @@ class FakeGitHub:
                 return pull and (pull[{"files": "files", "commits": "shas"}[rest[0]]] if rest else pull)
             case ["issues", number, "comments"]:
                 return [comment for comment in self.comments if comment["pr"] == int(number)]
+            case ["commits", sha, "status"]:
+                latest = {each["context"]: each for each in self.statuses if each["sha"] == sha}
+                return list(latest.values()), "statuses"
             case ["actions", "artifacts"]:
                 return self.artifacts, "artifacts"
             case ["actions", "runs", number, "artifacts"]:
@@ -191,6 +195,10 @@ class Handler(BaseHTTPRequestHandler):
         github, address = self.server.github, urlsplit(self.path)
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         github.requests.append((self.command, address.path, self.headers.get("Authorization")))
+        if github.requests_left == 0:
+            return self.send(403, {"message": "API rate limit exceeded"}, {"x-ratelimit-reset": 2**32})
+        if github.requests_left:
+            github.requests_left -= 1
         fault = next((f for f in github.faults if f.method == self.command and address.path.endswith(f.path)), None)
         if fault:
             github.faults.remove(fault)
@@ -233,6 +241,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         for name, header in {"Content-Length": len(data), **dict(headers)}.items():
             self.send_header(name, str(header))
+        if self.server.github.requests_left is not None:
+            self.send_header("x-ratelimit-remaining", str(self.server.github.requests_left))
         self.end_headers()
         self.wfile.write(data)
 

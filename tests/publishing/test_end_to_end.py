@@ -149,3 +149,43 @@ def test_the_daily_sweep_reviews_every_open_pull_request(tmp_path, repo, github,
     actions.run("agentscope-ingest.yml", "schedule", {})
     assert [status["state"] for status in github.statuses] == ["failure", "success"]
     assert [comment["pr"] for comment in github.comments] == [7]
+
+
+def test_a_sweep_reviews_a_pull_request_once(tmp_path, repo, github, actions, set_up):
+    set_up("--public-site")
+    push(repo, {"src/tax.py": TAX_AFTER})
+    github.open_pull(7)
+    run_cli("publish", rounds_tax().write(tmp_path), "--pr", 7)
+    actions.run("agentscope-ingest.yml", "schedule", {})
+    assert [status["state"] for status in github.statuses] == ["failure"]
+
+
+def test_a_merge_queues_commit_gets_the_status(github, actions, set_up):
+    set_up("--public-site")
+    actions.failing = "pip install"
+    actions.run("agentscope-traces.yml", "merge_group", {"merge_group": {"head_sha": "a" * 40}})
+    assert [(each["sha"], each["context"], each["state"]) for each in github.statuses] == [
+        ("a" * 40, "agentscope", "success")
+    ]
+
+
+@pytest.mark.parametrize("step", ["pip install", "ci ingest", "ci comment"])
+def test_a_job_that_fails_says_so_on_the_pull_request(repo, github, actions, set_up, step):
+    set_up("--public-site")
+    head = push(repo, {"src/tax.py": TAX_AFTER})
+    github.open_pull(7)
+    actions.failing = step
+    actions.pull_request(7, "opened")
+    [status] = github.statuses
+    assert (status["sha"], status["context"], status["state"]) == (head, "agentscope", "error")
+    assert status["target_url"] == "https://github.invalid/acme/shop/actions/runs/42"
+
+
+def test_a_job_that_fails_leaves_a_status_that_is_there(repo, github, actions, set_up):
+    set_up("--public-site")
+    push(repo, {"src/tax.py": TAX_AFTER})
+    github.open_pull(7)
+    actions.pull_request(7, "opened")
+    actions.failing = "pip install"
+    actions.pull_request(7, "edited")
+    assert [status["state"] for status in github.statuses] == ["success"]

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from agentscope_site.model import Origin
-from agentscope_site.publishing import bundles
+from agentscope_site.publishing import bundles, sweeping
 from agentscope_site.publishing.branch import open_branch
 from agentscope_site.publishing.git import Remote
 from agentscope_site.publishing.packing import file_name, pack, tombstone
@@ -200,10 +200,15 @@ def test_the_sweep_goes_on_past_a_job_that_it_cannot_take(ingest, github, remote
     assert (ingest().exit_code, archived_ids(remote), len(github.dispatches)) == (1, {small_run(2).id}, 1)
 
 
-def test_the_sweep_asks_for_no_more_comments_than_a_matrix_holds(ingest, github, remote):
+def test_with_no_job_that_sweeps_the_linked_pull_requests_take_turns(ingest, github, remote, monkeypatch):
     with open_branch(Remote.find(str(remote)), BRANCH) as branch:
         branch.append(lambda: {f"pulls/{github.add_pull(pr)['number']}/{RUN.id}": b"" for pr in range(1, 301)}, "Link")
-    assert ingest().pulls == list(range(45, 301))
+    days = []
+    for day in range(6):
+        monkeypatch.setattr(sweeping, "_today", lambda day=day: day)
+        days.append(ingest().pulls)
+    assert [len(pulls) for pulls in days] == [50] * 6
+    assert {pr for pulls in days for pr in pulls} == set(range(1, 301))
 
 
 def test_the_sweep_catches_a_site_that_lags(ingest, github, repo, remote, tmp_path, monkeypatch):
