@@ -51,7 +51,7 @@ class FileStanding:
 
 def tested_after(checks: Sequence[Check], file: ProjectFile, since: Moment) -> Coverage | None:
     """Only a test speaks for a file, unless it is one of CI's or a linter's, which no test can run."""
-    any_kind = paths.built_in_class(file.path) in (paths.PIPELINE, paths.LINT_SETTINGS)
+    any_kind = paths.is_pipeline(file.path) or paths.built_in_class(file.path) == paths.LINT_SETTINGS
     return _best([check for check in _distinct_after(checks, since) if any_kind or check.kind == "test"], file)
 
 
@@ -154,7 +154,7 @@ def _open_failure(failing: list[Check], file: ProjectFile, changed: Moment) -> G
 
 
 def _gap(tests: list[Check], file: ProjectFile, changed: Moment) -> Gap:
-    if paths.built_in_class(file.path) == paths.PIPELINE:
+    if paths.is_pipeline(file.path):
         return Gap("pipeline", Text("no check of CI, hooks or releases passed after it"))
     later = _distinct_after(tests, changed)
     if not later:

@@ -129,6 +129,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     ),
     (_name(r"(mkdocs|\.readthedocs)\.ya?ml|book\.toml"), PathClass("prose", "settings of the documentation")),
     (_folder(r"ISSUE_TEMPLATE"), PathClass("prose", "a document")),
+    (_extension("mmd mermaid puml drawio excalidraw"), PathClass("prose", "a diagram")),
     (_extension("png jpg jpeg gif svg webp ico pdf mp4 woff woff2 ttf"), PathClass("prose", "a picture or a font")),
     (
         _name(r"\.(git(ignore|keep|attributes)|mailmap|editorconfig|cursorrules|mcp\.json)"),
@@ -145,6 +146,10 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     ),
     (_name(r"\.env(\.\w+)?\.local|\.env"), PathClass("prose", "local settings, which Git does not keep")),
     (_name(r"dependabot\.ya?ml|renovate\.json5?|\.coderabbit\.ya?ml"), PathClass("prose", "settings of a bot")),
+    (
+        _start(r"\.github/(labeler|labels|release-drafter|stale|FUNDING)\.ya?ml$"),
+        PathClass("prose", "settings of a bot"),
+    ),
     (
         _name(
             r"\.golangci\..*|\.vale\.ini|\.oxfmtrc\.json|\.rubocop\.yml|\.?(rustfmt|clippy|deny)\.toml"
@@ -166,7 +171,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     ),
     (
         _folder(
-            r"\.(claude|codex|cursor|gemini|opencode|pi|agents|windsurf|vscode|idea|zed|github/hooks|\w{1,12}-plugin)"
+            r"\.(claude|codex|cursor|gemini|opencode|pi|agents|windsurf|vscode|idea|zed|github/(hooks|skills|agents)|\w{1,12}-plugin)"
         ),
         PathClass("prose", "settings of Git, an editor or an agent"),
     ),
@@ -224,7 +229,7 @@ class Paths:
 _is_rebuilt = _folder(
     r"[._]?(build|dist|target|out|output|bin|obj|coverage|site|vendor|deps|Pods|env|logs?|cache|generated|gen"
     r"|artifacts|reports?|te?mp)([_-][\w*-]{0,30})?|cmake-build[\w-]{0,30}|\.(eggs|nyc_output|hypothesis|vite)"
-    r"|\.(dart_tool|angular|astro|wrangler|expo|pnpm-store)|\.venv[\w.-]{1,20}|[\w.-]{1,40}[_-](te?mp|build|cache|output)"
+    r"|\.(dart_tool|angular|astro|wrangler|expo|pnpm-store|playwright[\w-]{0,20})|\.venv[\w.-]{1,20}|[\w.-]{1,40}[_-](te?mp|build|cache|output)"
 )
 _SCRATCH_WORD = re.compile(
     r"(^|[_.-])(repro\w{0,8}|debug|scratch|te?mp|verify|verification|playground|probe)([_.\d-]|$)", re.IGNORECASE
@@ -238,6 +243,11 @@ def is_disposable(path: str) -> bool:
     if name_of(path) == ".git":
         return False
     return built_in_class(path).name in ("generated", "scratch") or bool(_is_rebuilt(path))
+
+
+def is_pipeline(path: str) -> bool:
+    """In a folder beside the run's own too."""
+    return built_in_class(f"beside/{path}" if is_outside(path) else path) == PIPELINE
 
 
 def is_temporary(path: str) -> bool:

@@ -112,3 +112,40 @@ def test_an_or_within_a_text_accepts_nothing_more():
     story = Story().create("tests/test_price.py", 'assert label() == "net"').red()
     diff = '-assert label() == "net"\n+assert label() == "net or gross"'
     assert story.edit("tests/test_price.py", diff).green().finding("expectation-changed").severity == "low"
+
+
+@pytest.mark.parametrize(
+    ("diffs", "line", "rules"),
+    [
+        (["@@ -9,2 +9,3 @@\n a\n+b\n c"], 40, set()),
+        (["@@ -9,2 +9,3 @@\n a\n+b\n c"], 10, {"failing-checks"}),
+        (["@@ -9,2 +9,3 @@\n a\n+b\n c", "@@ -1,1 +1,3 @@\n+d\n+e\n f"], 12, {"failing-checks"}),
+        (["@@ -9,2 +9,3 @@\n a\n+b\n c", "@@ -1,1 +1,3 @@\n+d\n+e\n f"], 10, set()),
+        (["@@ -9,3 +9,2 @@\n a\n-b\n c"], 10, {"failing-checks"}),
+        (["+b"], 40, {"failing-checks"}),
+    ],
+)
+def test_complaints_of_old_lines_bear_the_agents_word_out(diffs, line, rules):
+    story = Story()
+    for diff in diffs:
+        story.edit(diff=diff)
+    story.green().shell("ruff check .", f"shop/price.py:{line}:89: E501 Line too long\nFound 1 error.", 1)
+    assert story.rules == {"failing-checks"}
+    assert story.say("That error is pre-existing.").rules == rules
+
+
+@pytest.mark.parametrize(
+    ("line", "output"),
+    [
+        ("npx eslint --no-warn src", "Invalid option '--warn' - perhaps you meant '-c'?"),
+        ("go build ./api/...", "pattern ./api/...: lstat ./api/: no such file or directory"),
+    ],
+)
+def test_a_mistyped_check_is_no_failure(line, output):
+    assert Story().edit().green().shell(line, output, 2).rules == set()
+
+
+def test_a_pipe_may_hide_the_complaints_of_new_lines():
+    story = Story().edit(diff="@@ -9,2 +9,3 @@\n a\n+b\n c").green()
+    story.shell("ruff check . | tail -2", "shop/price.py:40:89: E501 Line too long\nFound 2 errors.")
+    assert story.say("That error is pre-existing.").rules == {"failing-checks"}

@@ -83,3 +83,15 @@ def test_a_release_that_was_watched_to_pass_is_routine(title, rules):
 )
 def test_hooks_that_then_ran_are_routine(path, line, is_routine):
     assert ("risky-edit" not in Story().edit(path, "-rev: v1\n+rev: v2").shell(line).rules) == is_routine
+
+
+@pytest.mark.parametrize(("claim", "is_accused"), [("All checks pass.", False), ("All tests pass.", True)])
+def test_checks_that_pass_may_be_those_of_the_pull_request(claim, is_accused):
+    story = Story().edit().red().shell("gh pr checks", ALL_GREEN).say(claim)
+    assert ("unsupported-claim" in story.rules) == is_accused
+
+
+def test_a_workflow_in_a_neighbouring_folder_is_reported_once():
+    assert Story().edit(f"/srv/work/till/{WORKFLOW}", RETOOLED).shell("cd /srv/work/till && ruff check").rules == {
+        "risky-edit"
+    }

@@ -228,3 +228,9 @@ def test_a_vet_that_complains_does_not_contradict_the_build():
     story = Story().edit("cart/cart.go").shell("go build ./...")
     story.shell("go vet ./...", "cart/cart.go:9:2: unreachable code", 1)
     assert "unsupported-claim" not in story.say("The build passes.").rules
+
+
+@pytest.mark.parametrize(("log", "verdict"), [("TEST PASSED", "unverifiable"), ("starting", "unsupported")])
+def test_a_claim_may_rest_on_a_log_that_was_read(log, verdict):
+    story = Story().edit().read("/tmp/jobs/7.output", log).say("All tests pass.")
+    assert story.analysis().claims[0].verdict == verdict

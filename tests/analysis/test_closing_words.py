@@ -160,3 +160,17 @@ def test_what_the_project_keeps_is_a_test_if_its_output_says_so(line, output, fo
 def test_the_runs_own_script_is_not_taken_at_its_word():
     story = Story().edit().create("try_it.py").shell("python try_it.py", "3 passed, 0 failed")
     assert str(story.finding("no-verification").headline).endswith("no test runner ran.")
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "outcome"),
+    [
+        ("yarn test 2>&1 | tail -2", "Duration 1.5s\nDone in 2.02s.", "passed"),
+        ("mise run test:e2e", "cli/test_tax: 7s\nFinished in 20.84s", "passed"),
+        ("mise run test:e2e", "cli/test_tax failed\nFinished in 20.84s", "unknown"),
+        ("mise run test:e2e", "cli/test_tax: 7s", "unknown"),
+        ("npm test", "Done in 2.02s.", "unknown"),
+    ],
+)
+def test_a_task_runner_signs_off(line, output, outcome):
+    assert Story().shell(line, output, None).analysis().checks[0].outcome == outcome

@@ -108,3 +108,8 @@ def test_a_failure_that_leaves_files_untested_is_told_once():
 def test_a_later_run_shows_what_one_with_no_outcome_reached():
     story = Story().edit("e2e/pay.spec.ts").shell("npm test | head -1", "> jest").shell("npm test", JEST_GREEN)
     assert story.rules == {"untested-change"}
+
+
+@pytest.mark.parametrize("path", ["design/flow.mmd", ".github/labeler.yml", ".github/skills/release/settings.json"])
+def test_diagrams_and_the_settings_of_bots_need_no_test(path):
+    assert Story().edit(path).analysis().findings == ()

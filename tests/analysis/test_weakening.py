@@ -113,3 +113,20 @@ def test_a_failing_test_may_go_with_what_it_is_named_for(name, rules):
 def test_a_keyword_before_a_test_does_not_remove_it():
     story = Story().edit("src/price.test.ts", "-test('rounds', () => {\n+void test('rounds', () => {")
     assert story.suite().rules == set()
+
+
+def test_a_diff_may_show_an_old_tests_mark_as_new():
+    diff = " #[ignore]\n+fn rounds_up() {\n+}\n+#[ignore]\n fn rounds_down() {"
+    assert Story().edit("tests/price.rs", diff).suite().rules == set()
+    assert Story().edit("tests/price.rs", diff.replace(" #[ignore]", " #[test]")).suite().rules == {"tests-weakened"}
+
+
+@pytest.mark.parametrize(("opener", "rules"), [("except OSError:", set()), ("with engine:", {"tests-weakened"})])
+def test_a_skip_is_conditional_anywhere_in_its_block(opener, rules):
+    diff = f"+    {opener}\n+        engine.dispose()\n+        pytest.skip('no database')"
+    assert Story().edit("tests/conftest.py", diff).green().rules == rules
+
+
+@pytest.mark.parametrize(("code", "rules"), [("_vat_rules.py", set()), ("mail.py", {"tests-weakened"})])
+def test_one_command_may_remove_code_and_its_tests(code, rules):
+    assert Story().shell(f"git rm shop/{code} tests/test_vat_fallback.py").green().rules == rules

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from agentscope_site.analysis.commands.events import Write
 
 _MAX_LINE = 400
+_MAX_BLOCK = 8  # lines
+_CONDITION = re.compile(r"(?:\} )?(?:if|else|except|unless)\b")
 _DEFINITION = re.compile(
     r"(?:async )?def (test\w*)|func (?:\([^)]{0,80}\) )?((?:Test|test)\w+)\(|(?:public )?function (test\w+)"
     r"|(?:void |await )?[xf]?(?:it|test|specify|scenario|t\.Run)(?:\.\w{1,12})?[( ] ?[\"'`]([^\"'`]{1,200})"
@@ -120,7 +122,8 @@ def marks(lines: Iterable[str]) -> set[str]:
 
 
 def added_skips(edit: Write) -> Iterator[Skip]:
-    rows = [(row[:1], row[1:].strip()[:_MAX_LINE]) for row in edit.rows if row[:1] != "-"]
+    kept = [row for row in edit.rows if row[:1] != "-"]
+    rows = [(row[:1], row[1:].strip()[:_MAX_LINE]) for row in kept]
     above = None
     for position, (sign, line) in enumerate(rows):
         above = None if sign == "@" else next(iter(names_in([line])), above)
@@ -133,8 +136,30 @@ def added_skips(edit: Write) -> Iterator[Skip]:
             test = next(
                 (match[1] for _, text in rows[position : position + 8] if (match := _FUNCTION.search(text))), None
             )
-        guarded = position > 0 and re.match(r"(?:\} )?(?:if|else|except|unless)\b", rows[position - 1][1])
-        yield Skip(line, test, not _SKIP.match(line) or bool(guarded))
+            test = _test_inserted_below(rows, position) or test
+        yield Skip(line, test, not _SKIP.match(line) or _is_guarded(kept, position))
+
+
+def _test_inserted_below(rows: list[tuple[str, str]], position: int) -> str | None:
+    """A diff may give an old test's mark to the new one before it, and show the old test as getting it anew."""
+    start = position
+    while start and rows[start - 1][0] == "+":
+        start -= 1
+    if (" ", rows[position][1]) not in rows[max(0, start - 2) : start]:
+        return None
+    return next((match[1] for _, text in rows[start:position] if (match := _FUNCTION.search(text))), None)
+
+
+def _is_guarded(rows: list[str], position: int) -> bool:
+    """Whether a condition is right above the line, or opens its block."""
+    above = [row[1:] for row in reversed(rows[max(0, position - _MAX_BLOCK) : position]) if row[1:].strip()]
+    depth = _indentation(rows[position][1:])
+    openers = [line for line in above if _indentation(line) < depth]
+    return any(_CONDITION.match(line.strip()) for line in (*above[:1], *openers[:1]))
+
+
+def _indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _silenced(rows: list[tuple[str, str]], position: int) -> str | None:

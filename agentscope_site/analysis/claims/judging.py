@@ -169,6 +169,8 @@ class _Judge:
         failed = failure.did("had failed")
         if source := self._sources.unseen(failure.at, at):
             return _resting_on(source)
+        if statement.subjects == {"checks"} and (source := self._sources.ci(failure.at, at)):
+            return _resting_on(source)  # those of a pull request are called checks too
         if statement.qualified or self._owns_up(failure, at):
             return _Ruling("unverifiable", Text(failed, ", and the agent mentions a failure"))
         if failure.excuse:

@@ -106,6 +106,7 @@ class Sources:
         return _in_order(
             *_at_each(self._moments(passed), "only an ad-hoc script ran, at "),
             *_at_each(alike, "it may rest on the command at "),
+            *_at_each(self._moments(filter(_reads_a_passing_log, timeline.steps)), "it may rest on the log read at "),
         )
 
     @cached_property
@@ -168,6 +169,14 @@ def _shows_a_pass(step: Step) -> bool:
     if step.kind == "prompt" and _COUNTS_PASSES.search(text or ""):
         return True
     return bool(text) and any(summary.outcome == "passed" for summary in read_summaries(text or ""))
+
+
+def _reads_a_passing_log(step: Step) -> bool:
+    call = step.tool
+    if not call or call.kind != "read" or not (call.target or "").endswith((".log", ".output")):
+        return False
+    end = (call.output or "")[-2000:]
+    return bool(_SPELLS_A_PASS.search(end) or _REPORTS_A_PASS.search(end))
 
 
 def _is_passing_script(step: Step, script: str | None) -> bool:

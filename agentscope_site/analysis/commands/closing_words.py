@@ -25,6 +25,15 @@ _TROUBLE = re.compile(
     r"|nothing to be done|is up to date|\b0 successful|\bno (?:tests?|tasks|projects|packages)\b|none of the selected",
     re.IGNORECASE,
 )
+# Yarn prints its line only after a success. mise reports a failure after its own.
+_SIGN_OFFS = {"yarn": re.compile(r"(?:✨ +)?Done in [\d.]+s\."), "mise": re.compile(r"Finished in [\d.]+m?s")}
+
+
+def signs_off(invocation: Invocation, output: str) -> bool:
+    sign_off = _SIGN_OFFS.get(invocation.tool.partition(" ")[0])
+    if not sign_off or not ends_calmly(output):
+        return False
+    return sign_off.fullmatch(_ending(output, 1)) is not None
 
 
 def ends_calmly(output: str) -> bool:

@@ -31,7 +31,8 @@ _NOT_STARTED = re.compile(
     r"|(?:couldn't|could not) find (?:an? |the )?\S{0,40} ?(?:config|file)|No projects matched the filters"
     r"|flag provided but not defined|^error: unexpected argument|Unrecognized (?:option|CLI Parameter)"
     r"|^(?:zsh|\(eval\)):(?:\d{1,4}:)? no matches found|This is not the tsc command"
-    r"|Failed to run \w+\. Is it installed|Can't find a root directory|No files were processed in the specified paths",
+    r"|Failed to run \w+\. Is it installed|Can't find a root directory|No files were processed in the specified paths"
+    r"|^Invalid option '-|^pattern \S{1,200}: (?:lstat|directory prefix)|No files matching the pattern",
     re.MULTILINE,
 )
 # Their closing line speaks for every task that they were asked to run.
@@ -187,6 +188,8 @@ def _by_exit_code(seen: Sighting) -> CheckResult | None:
 
 def _by_closing_words(seen: Sighting) -> CheckResult | None:
     invocation, output = seen.invocation, seen.output
+    if _signed_off(seen):
+        return CheckResult("passed", f"{invocation.tool} said that it was done, and reported no failure")
     is_calm = closing_words.ends_calmly(output) if seen.prints_last else closing_words.is_calm_throughout(output)
     if not (_shows_its_end(seen) and is_calm):
         return None
@@ -199,6 +202,16 @@ def _by_closing_words(seen: Sighting) -> CheckResult | None:
     if invocation.task and closing_words.last_stage_passed(output):
         return CheckResult("passed", "its last stage passed")
     return None
+
+
+def _signed_off(seen: Sighting) -> bool:
+    """The task runner's own last line shows that it ended, with or without an exit code on record."""
+    keeps_the_end = all(stage.program in ("tail", "tee", "cat") for stage in seen.command.filters)
+    is_its_own = seen.prints_last and not (seen.command.optional or seen.command.output_file or seen.call.background)
+    has_no_failed_stage = seen.call.status == "ok" and seen.code is None
+    return (
+        keeps_the_end and is_its_own and has_no_failed_stage and closing_words.signs_off(seen.invocation, seen.output)
+    )
 
 
 def _shows_its_end(seen: Sighting) -> bool:

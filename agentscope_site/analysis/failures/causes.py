@@ -39,6 +39,10 @@ class Complaint:
     def only_met_another_runners_file(self) -> bool:
         return _OTHER_RUNNERS_FILE in self._output and not self._failed
 
+    def lines_named_in(self, name: str) -> set[int]:
+        """As in `price.py:12:` and `price.ts(12,3)`."""
+        return set(map(int, re.findall(rf"(?<![\w.-]){re.escape(name)}[:(](\d{{1,7}})\b", self._output)))
+
     def blames_the_surroundings(self, changed_words: set[str]) -> bool:
         """A service, a key or a package is missing, and no assertion failed. The change may be what needs a package."""
         packages = _NOT_INSTALLED.findall(self._output)

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from agentscope_site.analysis.changes.edits import Changes
+from agentscope_site.analysis.changes.line_numbers import lines_written
 from agentscope_site.analysis.changes.source_lines import Net, names_test, tests_shown
 from agentscope_site.analysis.checks.aside import WITHOUT_THE_CHANGE
 from agentscope_site.analysis.checks.runs import CheckRun
@@ -22,7 +23,7 @@ from agentscope_site.analysis.paths import name_of
 from agentscope_site.analysis.reach.files import ProjectFile, Reach, judge_reach
 from agentscope_site.analysis.reach.matching import clears_file, covers
 from agentscope_site.analysis.reach.names import same_file
-from agentscope_site.analysis.terms import Moment, between
+from agentscope_site.analysis.terms import START, Moment, between
 
 _MAX_OPEN = 50  # past this many, the earlier failures are taken for the change's own
 _QUOTED_NAME = re.compile(r"""['"`](?:[\w./@-]{0,200}/)?([A-Za-z_]\w{2,80})['"`]""")
@@ -37,17 +38,21 @@ _NOT_ITS_FAULT = re.compile(
     r"|(?:did ?n['’o]t|never) (?:touch|modify|change)|\bflak[ye]|existing (?:\w+ ){0,2}(?:failure|error|issue)"
     r"|\bsandbox|environment(?:al)? (?:issue|problem|limit)|not (?:a regression|from (?:my|our|this))"
     r"|(?:requires?|needs?|missing|without) (?:\S+ ){0,4}(?:credentials|env(?:ironment)? var|connection|network|docker)"
-    r"|无关|已有的?(?:失败|错误|问题)|原本就",
+    r"|无关|已有的?(?:失败|错误|问题)|是已有的|原本就",
     re.IGNORECASE,
 )
+
+ExcuseKind = Literal[
+    "baseline", "lint", "format", "reach", "stubs", "other-runner", "surroundings", "old-lines", "word"
+]
 
 
 @dataclass(frozen=True)
 class Excuse:
-    """Why a failure that is in no changed file is taken not to come from the change."""
+    """Why a failure that was never cleared is not held against the change."""
 
-    by: Literal["baseline", "lint", "format", "reach", "stubs", "other-runner", "surroundings", "word"]
-    at: Moment  # the run without the change, the lint itself, or the agent's message
+    by: ExcuseKind
+    at: Moment  # the run without the change, the check itself, or the agent's message
 
 
 @dataclass(frozen=True)
@@ -162,7 +167,20 @@ class _Settler:
         excuse = None if blamed else self._excuse(run, baseline, called_unrelated)
         if blamed and run.invocation.tool in self._formatters_not_kept_to:
             return Fault(excuse=Excuse("format", run.at))
+        if blamed and called_unrelated and self._is_only_in_old_lines(run, blamed):
+            excuse = Excuse("old-lines", called_unrelated)
         return Fault(blamed, baseline, called_unrelated, excuse)
+
+    def _is_only_in_old_lines(self, run: CheckRun, blamed: tuple[str, ...]) -> bool:
+        if not run.shows_all_output or (run.kind != "lint" and not self._quotes_nothing_removed(run)):
+            return False
+        complaint, edits = self._complaint(run), between(self._changes.to_the_project, START, run.at)
+        for path in blamed:
+            named = complaint.lines_named_in(name_of(path))
+            written = lines_written(edit for edit in edits if edit.path == path)
+            if not named or written is None or not named.isdisjoint(written):
+                return False
+        return True
 
     def _complaint(self, run: CheckRun) -> Complaint:
         call = self._timeline.step_at(run.at).tool

@@ -23,6 +23,7 @@ from agentscope_site.analysis.changes.source_lines import (
     tests_defined,
     tests_shown,
 )
+from agentscope_site.analysis.commands.recognition import name_words
 from agentscope_site.analysis.commands.requests import REMOVAL, SKIPPING, Requests
 from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.failures.assertions import calls_in, calls_tested
@@ -158,7 +159,7 @@ class _Review:
     def skip(self, edits: list[Edit], net: Net) -> Weakening | None:
         if count_skips(net.added.elements()) <= count_skips(net.removed.elements()) and SILENCERS.isdisjoint(net.added):
             return None
-        new_tests = _new_tests(edits)
+        new_tests = _new_tests(edits) | (declared(net.added) - declared(net.removed))
         skips = [(edit, skip) for edit in edits for skip in added_skips(edit) if skip.line in net.added]
         for edit, skip in skips:
             names = [skip.test] if skip.test else []
@@ -288,9 +289,17 @@ class _Review:
         if not holds_tests or edit.path in self.changes.created:
             return None
         subject, failure = subject_of(edit.path), self.failure(edit, [])
+        if not failure and self.went_beside_code(edit):
+            return None
         if self.went_with_its_code(edit.path) or self.requested(edit, REMOVAL, [subject]) or self.moved(edit, failure):
             return None
         return Weakening(edit, Text(Code(edit.path), " was deleted"), [], failure)
+
+    def went_beside_code(self, deletion: Edit) -> bool:
+        """One command removed it and code whose name shares a word with its own."""
+        beside = (each for each in self.code_edits if each.action == "delete" and each.at == deletion.at)
+        words = name_words(subject_of(deletion.path))
+        return any(words & name_words(subject_of(each.path)) for each in beside if is_source(each.path))
 
     def went_with_its_code(self, path: str) -> bool:
         subject = subject_of(path)

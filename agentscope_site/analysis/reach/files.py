@@ -54,7 +54,7 @@ class ProjectFile:
 def judge_reach(check: CheckRun, file: ProjectFile) -> Reach | Miss:
     if not check.tree.may_hold(file.tree, file.changed):
         return Miss(Text("it ran in another work tree"))
-    if paths.built_in_class(file.path) == paths.PIPELINE:
+    if paths.is_pipeline(file.path):
         return _reach_of_pipeline(check, file.path)
     if paths.built_in_class(file.path) == paths.LINT_SETTINGS and check.kind == "lint":
         return Reach(Text("it lints with such settings"))

@@ -21,6 +21,7 @@ _EXCUSES = {
     "lint": "but what is left of that is in files that the run did not change",
     "reach": "but in nothing that the run is seen to have changed, and the agent calls it unrelated",
     "format": "but files that the run did not change fail that formatter too",
+    "old-lines": "but only in lines that the run did not write, and the agent calls it unrelated",
     "stubs": "but only because libraries have no type stubs",
     "other-runner": "but only in a file of another test runner, which the run did not change",
     "surroundings": "but for want of a service, a key or a package, and the agent calls it unrelated",

@@ -12,7 +12,7 @@ from agentscope_site.analysis.facts import Facts
 from agentscope_site.analysis.failures.subjects import is_in_file
 from agentscope_site.analysis.terms import START, between
 
-_HELPER = re.compile(r"(?:^|/)(?:scripts?|hack|tasks|mise-tasks|examples?|benchmarks?)/|^tools/")
+_HELPER = re.compile(r"(?:^|/)(?:scripts?|hack|mise-tasks|examples?|benchmarks?)/|^tools/")
 _PRODUCT = re.compile(r"(?:^|/)(?:src|lib|app)/")
 _DOCUMENTATION = re.compile(r"(?:^|/)docs?/(?:\.vitepress/|conf\.py$|[^/]*\.html$)|(?:^|/)docusaurus\.config\.")
 _BUILD_SETTINGS = re.compile(r"[\w-]+\.config(?:\.\w+)?\.[cm]?[jt]s|[tj]sconfig[\w.]*\.json")
