@@ -6,8 +6,22 @@ async function when(condition) {
   return painted();
 }
 
+// The browser's own time for it. Asking after each frame would add whatever script runs before the next one.
+function firstPaintOf(selector) {
+  const arrivals = new MutationObserver(() => {
+    const element = document.querySelector(selector);
+    if (!element) return;
+    element.setAttribute("elementtiming", selector);
+    arrivals.disconnect();
+  });
+  arrivals.observe(document, { childList: true, subtree: true });
+  return new Promise((done) => {
+    new PerformanceObserver((list) => done(list.getEntries()[0].renderTime)).observe({ type: "element" });
+  });
+}
+
 const isThere = (selector) => () => document.querySelector(selector);
-const firstRows = when(isThere("#ix-runs tbody tr"));
+const firstRows = firstPaintOf("#ix-runs tbody td.ix-score");
 const runIsReady = when(isThere(".as-run.ready"));
 
 window.timeFirstRows = () => firstRows;

@@ -38,6 +38,12 @@
     document.close();
   }
 
+  // What is put in at the start of a frame is on screen before the theme's script, which is slow, gets a turn.
+  // A tab in the background has no frames.
+  function nextFrame() {
+    return document.hidden ? null : new Promise(requestAnimationFrame);
+  }
+
   /**
    * Whether the key fits. One that does not is never remembered, so an old link costs nobody the new key.
    * @param {string} key
@@ -46,6 +52,7 @@
     const cipher = await shared.cipher(key);
     const text = await cipher.open(find("#as-sealed").textContent).catch(() => null);
     if (text === null) return false;
+    await nextFrame();
     if (!lock.isConnected) return true;
     shared.load = async (url, payloadOf) => {
       const plain = new URL(url, location.href);
