@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _FIRST_MESSAGE = re.compile(rb'"uuid":"[^"]*",(?:[^\n]*?,)?"timestamp":"([^"]*)"')  # its time, in Claude Code's rows
+_DAY = re.compile(r"^\d{4}-\d\d-\d\d-")  # Entire's first versions gave a session a new id each day
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ def recordings(repository):
         counts = metadata.get("initial_attribution") or {}
         by_others = sum(counts.get(f"human_{how}", 1) for how in ("added", "modified", "removed"))
         files = frozenset(metadata.get("files_touched") or ())
-        recording = Recording(metadata["session_id"], blob, sizes.get(blob, 0), files, alone=by_others == 0)
+        session = _DAY.sub("", metadata["session_id"])
+        recording = Recording(session, blob, sizes.get(blob, 0), files, alone=by_others == 0)
         found.setdefault(transcript[2] + transcript[3], []).append(recording)
     return found
 

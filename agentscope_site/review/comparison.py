@@ -65,6 +65,9 @@ class Comparison:
     def moves(self, change: Change) -> bool:
         return change in self.wanted and change.opposite in self.wanted
 
+    def is_new_text(self, change: Change) -> bool:
+        return not self.moves(change) and change not in self.relaid
+
     def includes(self, change: Change) -> bool:
         """Whether the patch adds or removes that text, be it wrapped in another way or as part of a line."""
         if change not in self._included:

@@ -9,7 +9,9 @@ from agentscope_site.analysis.languages import LANGUAGES, extension_of, family_o
 _QUOTED = r""""(?:\\.|[^"\\])*+"|(?<![&<])'(?:\\.|[^'\\])*+'|`[^`]*+`"""
 # Formatters trim a docstring, so it is no literal here.
 _DOCSTRING = r'""".*?(?:"""|$)|' + r"'''.*?(?:'''|$)"
-_REGULAR_EXPRESSION = r"(?:(?<=[(=])|(?<=[=,:] ))/(?![/*>])(?:\\.|[^/\\])++/(?=[a-z]*(?:[,;).]|$))"
+_REGULAR_EXPRESSION = (
+    r"(?:(?<=[(=])|(?<=[=,:] )|(?<!\S)(?!/ ))/(?![/*>])(?:\\.|\[[^\]]*+\]|[^/\\])++/(?=[a-z]*(?:[,;).]|$))"
+)
 _INTERPOLATION = re.compile(r"\{.*\}")
 _NOTHING = re.compile(r"(?!)")
 
@@ -62,7 +64,7 @@ _BY_EXTENSION = {
     "toml": _HASHED,
 }
 _BY_FAMILY = {
-    "python": replace(_HASHED, has_tuples=True, has_bare_tuples=True),
+    "python": replace(_HASHED, parted_by_space=re.compile(r"[=<]="), has_tuples=True, has_bare_tuples=True),
     "javascript": replace(_SCRIPT, may_stand_for_comma=_NOTHING),
     "rust": Dialect(has_tuples=True, may_stand_for_comma=re.compile(r"^\}")),  # after the block of a match arm
     "shell": _WORDS,

@@ -61,9 +61,9 @@ class _Moves:
 def _linked(written: Written, moves: _Moves) -> LinkedFile:
     file, found = written.file, written.found
     unexplained = [row for row in _new_text(written) if not moves.explain(file.changes[row])]
-    altered = reindented_rows(file, found.edits) | repunctuated_rows(file, found.edits)
+    altered = reindented_rows(file, found.edits) | _not_by_script(repunctuated_rows(file, found.edits), written)
     unrecorded = sorted(altered.union(unexplained))
-    moved = sorted(moved_rows(file, found))
+    moved = sorted(_not_by_script(moved_rows(file, found), written))
     changed_back = undone(file, [*_lead_in(written), *found.edits])
     has_their_text = not (unrecorded or changed_back) or differs_by_comments(written, unrecorded, changed_back)
     return LinkedFile(
@@ -75,6 +75,13 @@ def _linked(written: Written, moves: _Moves) -> LinkedFile:
         undone=len(changed_back),
         is_recorded=has_their_text and not moved,
     )
+
+
+def _not_by_script(rows: set[int], written: Written) -> set[int]:
+    """The trace does not show where a script put the lines that it wrote or names, nor how it spaced them."""
+    scripts = [edit.script for edit in written.found.edits if edit.is_opaque] if rows else []
+    authored = {row for row, edit in written.found.authors.items() if edit.is_opaque}
+    return {row for row in rows - authored if not any(f" {written.file.bare_rows[row].line} " in s for s in scripts)}
 
 
 def _new_text(written: Written) -> Iterator[int]:

@@ -29,24 +29,25 @@ _Neighbours = dict[tuple[str, str], set[int]]  # two bare lines in a row, and ho
 
 def moved_rows(file: Comparison, found: Replay) -> set[int]:
     """Added rows that stand in another order than in the base, or than an edit left them in."""
-    if posixpath.basename(file.file.path) in _MANIFESTS or any(edit.is_opaque for edit in found.edits):
+    if posixpath.basename(file.file.path) in _MANIFESTS:
         return set()
-    now = _Text(file, found.authors)
+    base, now = in_patch(file, "-"), _Text(file, found.authors)
     moved: set[int] = set()
     rewritten: set[str] = set()  # by the edits that came later
-    for edit in reversed(found.edits):
+    for edit in (each for each in reversed(found.edits) if each.edit.exact):
         for excerpt in in_edit(edit, "+"):
             lines = [line for line in excerpt if line.bare not in rewritten]
-            moved.update(now.out_of_order(lines, edit))
+            moved |= now.unless_rewrapped(now.out_of_order(lines, edit), [excerpt])
         moved.update(now.out_of_place(edit, rewritten))
         if edit.replaces_file:
             break
         rewritten.update(edit.added, edit.removed)
     else:
-        base = [line for line in chain(*in_patch(file, "-")) if line.bare not in rewritten]
-        moved.update(now.out_of_order(base, None))
-    neighbours = _known_neighbours(file, found.edits)
-    return moved.union(now.swapped(neighbours), now.rebraced(neighbours))
+        lines = [line for line in chain(*base) if line.bare not in rewritten]
+        moved |= now.unless_rewrapped(now.out_of_order(lines, None), base)
+    known = [*base, *(excerpt for edit in found.edits for excerpt in in_edit(edit, "+"))]
+    neighbours = _neighbours_in(known)
+    return moved | now.unless_rewrapped(now.swapped(neighbours), known) | set(now.rebraced(neighbours))
 
 
 class _Text:
@@ -60,13 +61,12 @@ class _Text:
         self._imports = {row for excerpt in self._excerpts for row in _import_rows(excerpt)}
 
     def out_of_order(self, lines: Sequence[Line], edit: RunEdit | None) -> Iterator[int]:
-        """`lines` are as an edit left them, or else as the base has them."""
+        """`lines` are as an edit left them, or else as the base has them. A definition may move as a whole."""
         for (first_then, first), (_, second) in pairwise(self._pairs(lines, edit)):
             if first.row < second.row:
                 continue
-            is_new_definition = _is_heading(second) and not first.bare.startswith("@")
-            headings = {_heading_of(first_then, lines), _heading_of(first, self._lines)} - {None}
-            if not is_new_definition or len(headings) > 1:  # else a definition was moved whole
+            is_between_definitions = _is_heading(second) and not first.bare.startswith("@")
+            if not is_between_definitions or self._left_its_definition(first_then, first, lines):
                 yield from (line.row for line in (first, second) if line.sign == "+")
 
     def out_of_place(self, edit: RunEdit, rewritten: set[str]) -> Iterator[int]:
@@ -96,6 +96,21 @@ class _Text:
                 before, after = known.get((above.bare, line.bare)), known.get((line.bare, below.bare))
                 if before and after and braces not in before and braces_after not in after and self._is_ordered(line):
                     yield line.row
+
+    def unless_rewrapped(self, rows: Iterable[int], known: Sequence[Excerpt]) -> set[int]:
+        """To wrap a line can make a piece that reads like another line. But it has the same text around it."""
+        if not (suspects := set(rows)):
+            return suspects
+        text = "\n".join("".join(unwrapped(line.bare) for line in excerpt) for excerpt in known)
+        for excerpt in self._excerpts:
+            pieces = [(line.row, piece) for line in excerpt if (piece := unwrapped(line.bare))]
+            for index, (row, _) in enumerate(pieces):
+                if row in suspects and "".join(piece for _, piece in pieces[max(0, index - 1) : index + 2]) in text:
+                    suspects.remove(row)
+        return suspects
+
+    def _left_its_definition(self, then: Line, now: Line, lines: Sequence[Line]) -> bool:
+        return len({_heading_of(then, lines), _heading_of(now, self._lines)} - {None}) > 1
 
     def _is_ordered(self, line: Line) -> bool:
         return line.row not in self._imports and bool(self._dialect.without_comment(line.text).strip())
@@ -152,9 +167,9 @@ def _heading_of(line: Line, lines: Sequence[Line]) -> str | None:
     return next((each.bare for each in reversed(lines) if each.row <= line.row and _is_heading(each)), None)
 
 
-def _known_neighbours(file: Comparison, edits: Sequence[RunEdit]) -> _Neighbours:
+def _neighbours_in(excerpts: Iterable[Excerpt]) -> _Neighbours:
     known = defaultdict(set)
-    for excerpt in chain(in_patch(file, "-"), *(in_edit(edit, "+") for edit in edits)):
+    for excerpt in excerpts:
         for above, braces, below in _braces_between(excerpt):
             known[above.bare, below.bare].add(braces)
     return known

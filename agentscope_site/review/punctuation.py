@@ -33,8 +33,6 @@ class _Gap(NamedTuple):
 
 def repunctuated_rows(file: Comparison, edits: Sequence[RunEdit]) -> set[int]:
     """Those with a gap between two tokens that means something else than in the base, or as the edits left it."""
-    if any(edit.is_opaque for edit in edits):
-        return set()
     now = in_patch(file, "+")
     suspects = _not_verbatim(file, edits, now)
     if not suspects:

@@ -18,6 +18,8 @@ _CLOCK_SLACK = timedelta(minutes=2)
 _USUAL_WAIT = timedelta(days=1)
 # Fewer distinctive lines than this can be shared by chance, unless they are much of what the edits did.
 _CONVINCING_LINES = 5
+# How much of what is left of a file must be explained by edits from long before the commits, and from after them.
+_EARLY_SHARE, _LATE_SHARE = 0.25, 0.5
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,13 @@ class _Trial:
         """Below 0 where the run took out lines that another had written."""
         return self.after.found.surplus - self.before.found.surplus
 
+    def beyond_doubt(self, changes: Iterable[Change], share: float) -> list[Change]:
+        """Work from another time also matches where its lines were since laid out anew, copied or written again."""
+        file = self.after.file
+        new = list(filter(file.is_new_text, changes))
+        to_explain = filter(file.is_new_text, (file.wanted - self.before.explained).elements())
+        return new if _size(new) >= share * _size(to_explain) else []
+
     @property
     def renames(self) -> bool:
         return any(map(self.after.file.was_renamed_by, self.edits))
@@ -123,10 +132,13 @@ class _Candidate:
         total, distinctive, fits = 0, set(), False
         for trial in trials:
             own = [change for change in trial.gained.elements() if change not in moved]
+            is_untimely = self._is_untimely(trial)
+            if is_untimely:
+                own = trial.beyond_doubt(own, _LATE_SHARE if self._is_late(trial) else _EARLY_SHARE)
             gain = _size(own) - trial.lost + max(0, -trial.added_surplus) + trial.renames
             if gain > 0:
                 total += gain
-                fits |= trial.added_surplus <= 2 * gain and not self._is_untimely(trial)
+                fits |= trial.added_surplus <= 2 * gain and not is_untimely
                 distinctive |= _distinctive(own, trial)
         return total if fits or len(distinctive) >= _CONVINCING_LINES else 0
 
@@ -150,7 +162,10 @@ class _Candidate:
         # Work may wait for its commit, and then the edits are all that changed in the file.
         is_exact = trial.after.is_settled and not any(edit.is_opaque for edit in trial.edits)
         has_waited = is_exact and any(is_distinctive(change.line) for change in trial.gained)
-        return (is_early and not has_waited) or is_late(self._diff, self.work, trial.edits[0].edit.at.number)
+        return (is_early and not has_waited) or self._is_late(trial)
+
+    def _is_late(self, trial: _Trial) -> bool:
+        return is_late(self._diff, self.work, trial.edits[0].edit.at.number)
 
 
 def _distinctive(changes: Iterable[Change], trial: _Trial) -> set[Change]:

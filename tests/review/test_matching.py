@@ -52,6 +52,11 @@ FORMATTED = {
         "match rate {\n    Some(x) => {\n        keep::<'a,'b>(x);\n    },\n    None => stop()\n}\n",
         "match rate {\n    Some(x) => {\n        keep::<'a, 'b>(x);\n    }\n    None => stop(),\n}\n",
     ),
+    "a wrapped line that reads like another": (
+        "src/rates.py",
+        "if a:\n    raise Refused('low')\ncheck(b)\nraise Refused(\n    'high')\n",
+        'if a:\n    raise Refused(\n        "low"\n    )\ncheck(b)\nraise Refused("high")\n',
+    ),
     "shfmt": ("src/rates.sh", "cat $rates|sort > out\n", "cat $rates | sort >out\n"),
     "sorted names": (
         "src/rates.ts",
@@ -163,6 +168,33 @@ def test_a_run_may_make_such_a_change_itself(clone, change):
     path, before, after = MISREAD[change]
     clone.agent().create(path, before).change(path, before, after).shell("make test").done()
     assert clone.judge()[1] == {path: "tested"}
+
+
+@pytest.mark.parametrize("change", ["a tuple of one", "arguments"])
+def test_a_script_that_changed_another_line_does_not_hide_them(clone, change):
+    path, before, after = MISREAD[change]
+    clone.agent().create(path, f"start(1)\n{before}").really(f"sed -i 's/start/begin/' {path}").green().done()
+    assert clone.judge()[1] == {path: "tested"}
+    clone.replace(path, before, after)
+    assert clone.judge()[1] == {path: "changed-since"}
+
+
+def test_a_script_may_change_a_comma(clone):
+    agent = clone.agent().create("a.py", "start(1)\nnames = (first)\n")
+    agent.really("sed -i 's/(first)/(first,)/' a.py").green().done()
+    assert clone.judge()[1] == {"a.py": "tested"}
+
+
+CHECKS = [f"require_positive(order.amount_{number})\n" for number in range(40)]
+
+
+@pytest.mark.parametrize("days", [-5, 5])
+def test_a_run_of_another_day_and_branch_that_shares_a_few_lines_is_no_writer(clone, days):
+    clone.now += timedelta(days=days)
+    clone.agent(branch="other").create("src/checks.py", "".join(CHECKS[:6])).green().done()
+    clone.now -= timedelta(days=days)
+    clone.write("src/checks.py", "".join(CHECKS))
+    assert clone.judge() == ("unassessed", {"src/checks.py": "unrecorded"})
 
 
 def test_a_comma_that_the_run_mended_and_that_went_again_is_seen(clone):
