@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 _TOKEN = re.compile(r"\w+|[^\w\s,;\\\ufeff]")
@@ -17,6 +17,7 @@ _MAX_WRAPPED_LINES = 60
 _MAX_PLACES_TRIED = 20
 
 
+@lru_cache(maxsize=20_000)  # a line is in the diff, and in each edit near it
 def bare(line: str) -> str:
     """The line's tokens, parted by single spaces."""
     line = _SEPARATOR.sub(lambda found: f'"_{ord(found[1])}"', line.strip().replace("'", '"'))
@@ -57,7 +58,8 @@ class Passage:
 
     def rewraps(self, index: int, other: "Passage") -> bool:
         """Whether line `index` is part of code that `other` changed, broken into lines in another way."""
-        return any(self._lines_up(index, other, place) for place in other._places_of(self._pieces[index]))
+        piece = self._pieces[index]
+        return piece in other.text and any(self._lines_up(index, other, place) for place in other._places_of(piece))
 
     def _places_of(self, piece: str) -> Iterator[int]:
         place = -1

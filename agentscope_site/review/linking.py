@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from agentscope_site.analysis.languages import extension_of
 from agentscope_site.review.comments import differs_by_comments
 from agentscope_site.review.comparison import Change, Comparison
 from agentscope_site.review.diff import Diff
@@ -15,6 +16,8 @@ from agentscope_site.review.punctuation import repunctuated_rows
 from agentscope_site.review.replay import undone
 from agentscope_site.review.work import RunEdit
 from agentscope_site.review.writers import Written, written_files
+
+_PROSE = ("md", "mdx", "rst")
 
 
 @dataclass(frozen=True)
@@ -61,9 +64,9 @@ class _Moves:
 def _linked(written: Written, moves: _Moves) -> LinkedFile:
     file, found = written.file, written.found
     unexplained = [row for row in _new_text(written) if not moves.explain(file.changes[row])]
-    altered = reindented_rows(file, found.edits) | _not_by_script(repunctuated_rows(file, found.edits), written)
+    repunctuated, moved = _rearranged(written)
+    altered = reindented_rows(file, found.edits) | repunctuated
     unrecorded = sorted(altered.union(unexplained))
-    moved = sorted(_not_by_script(moved_rows(file, found), written))
     changed_back = undone(file, [*_lead_in(written), *found.edits])
     has_their_text = not (unrecorded or changed_back) or differs_by_comments(written, unrecorded, changed_back)
     return LinkedFile(
@@ -71,10 +74,19 @@ def _linked(written: Written, moves: _Moves) -> LinkedFile:
         authors={row: edit for row, edit in found.authors.items() if row not in altered},
         edits=found.edits,
         unrecorded=unrecorded,
-        moved=moved,
+        moved=sorted(moved),
         undone=len(changed_back),
         is_recorded=has_their_text and not moved,
     )
+
+
+def _rearranged(written: Written) -> tuple[set[int], set[int]]:
+    """The rows with other commas or spaces than the runs left, and those in another place."""
+    file, found = written.file, written.found
+    if extension_of(file.file.path) in _PROSE:
+        return set(), set()
+    repunctuated, moved = repunctuated_rows(file, found.edits), moved_rows(file, found)
+    return _not_by_script(repunctuated, written), _not_by_script(moved, written)
 
 
 def _not_by_script(rows: set[int], written: Written) -> set[int]:

@@ -38,15 +38,18 @@ def repunctuated_rows(file: Comparison, edits: Sequence[RunEdit]) -> set[int]:
     if not suspects:
         return set()
     dialect = dialect_of(file.file.path)
-    known = _count_gaps(in_patch(file, "-"), dialect)
-    for edit in edits:
-        if edit.replaces_file:
-            known.clear()
+    rewritten_at = max((number for number, edit in enumerate(edits) if edit.replaces_file), default=None)
+    known = _count_gaps(in_patch(file, "-") if rewritten_at is None else (), dialect)
+    for edit in edits[rewritten_at:]:
         known -= _count_gaps(in_edit(edit, "-"), dialect)
         known += _count_gaps(in_edit(edit, "+"), dialect)
     places = {gap.place for gap in known}
-    gaps = (found for excerpt in now for found in _gaps(excerpt, dialect))
+    gaps = (found for excerpt in now if _has_any(excerpt, suspects) for found in _gaps(excerpt, dialect))
     return {row for row, gap in gaps if row in suspects and gap.place in places and gap not in known}
+
+
+def _has_any(excerpt: Excerpt, rows: set[int]) -> bool:
+    return any(line.row in rows for line in excerpt)
 
 
 def _not_verbatim(file: Comparison, edits: Sequence[RunEdit], now: Sequence[Excerpt]) -> set[int]:

@@ -54,8 +54,8 @@ FORMATTED = {
     ),
     "a wrapped line that reads like another": (
         "src/rates.py",
-        "if a:\n    raise Refused('low')\ncheck(b)\nraise Refused(\n    'high')\n",
-        'if a:\n    raise Refused(\n        "low"\n    )\ncheck(b)\nraise Refused("high")\n',
+        "warn('low')\ncheck(rate)\nwarn(\n    'high')\n",
+        'warn(\n    "low"\n)\ncheck(rate)\nwarn("high")\n',
     ),
     "shfmt": ("src/rates.sh", "cat $rates|sort > out\n", "cat $rates | sort >out\n"),
     "sorted names": (
