@@ -28,13 +28,15 @@ LANGUAGES = {
     "php": Language("PHP", "php", manifests="composer.json"),
     "elixir": Language("Elixir", "ex exs erl", "#"),
     "dart": Language("Dart", "dart"),
+    "r": Language("R", "r", "#"),
+    "julia": Language("Julia", "jl", "#"),
     "shell": Language("shell", "sh bash zsh bats ps1", "#"),
     "terraform": Language("Terraform", "tf", "#"),
 }
 _FAMILIES = {extension: name for name, language in LANGUAGES.items() for extension in language.extensions.split()}
 _MANIFESTS = {file: name for name, language in LANGUAGES.items() for file in language.manifests.split()}
 # Source that the tests of any family may load, or whose runners we do not know.
-_OTHER_SOURCE = {"sql", "css", "scss", "html", "proto", "feature", "hs", "ml", "clj", "lua", "zig", "pl", "r", "jl"}
+_OTHER_SOURCE = {"sql", "css", "scss", "html", "proto", "feature", "hs", "ml", "clj", "lua", "zig", "pl"}
 
 
 def extension_of(path: str) -> str:

@@ -77,6 +77,8 @@ def _is_test(path: str) -> bool:
     return bool(_has_test_name(path)) and not _has_helper_name(path)
 
 
+_HIDDEN_FOLDER = r"\.(?!github/|ci/|devcontainer/|storybook/)[\w-]{1,40}/"
+_TOOL_STATE = PathClass("generated", "the state that a tool keeps in a hidden folder")
 _PLANNING_FOLDERS = r"docs?|plans?|\.planning|\.specify|\.kiro|openspec|_bmad-output"
 # The order settles every overlap: `docs/conf.py` is code, `tests/README.md` is prose, `.docker/Dockerfile` is settings.
 _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
@@ -122,12 +124,12 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         re.compile(r"(requirements/?|constraints|CMakeLists)[^/]{0,40}\.txt$").search,
         PathClass("configuration", "build settings"),
     ),
-    (_extension("md mdx mdc markdown rst adoc txt org tex bib typ"), PathClass("prose", "a document")),
+    (_extension("md mdx mdc markdown rst adoc txt org tex bib typ rd"), PathClass("prose", "a document")),
     (
         _name(r"readme|licen[cs]e|notice|authors|changelog|changes|contributing|codeowners|copying|todo"),
         PathClass("prose", "a document"),
     ),
-    (_name(r"(mkdocs|\.readthedocs)\.ya?ml|book\.toml"), PathClass("prose", "settings of the documentation")),
+    (_name(r"(mkdocs|\.readthedocs|_pkgdown)\.ya?ml|book\.toml"), PathClass("prose", "settings of the documentation")),
     (_folder(r"ISSUE_TEMPLATE"), PathClass("prose", "a document")),
     (_extension("mmd mermaid puml drawio excalidraw"), PathClass("prose", "a diagram")),
     (_extension("png jpg jpeg gif svg webp ico pdf mp4 woff woff2 ttf"), PathClass("prose", "a picture or a font")),
@@ -163,6 +165,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         _start(rf"({_PLANNING_FOLDERS})/(?!.{{0,300}}(openapi|swagger)).{{0,300}}\.(ya?ml|feature)$"),
         PathClass("prose", "data of the documents or plans"),
     ),
+    (_start(_HIDDEN_FOLDER + r".{0,300}\.html$"), _TOOL_STATE),
     (is_source, SOURCE),
     (_start(r"(build|target|out|coverage|logs?)/"), PathClass("generated", "build output or a log")),
     (
@@ -175,10 +178,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         ),
         PathClass("prose", "settings of Git, an editor or an agent"),
     ),
-    (
-        _start(r"\.(?!github/|ci/|devcontainer/)[\w-]{1,40}/(.{0,200}/)?([\w*-]{1,100}|[^/]{1,100}\.jsonl?)$"),
-        PathClass("generated", "the state that a tool keeps in a hidden folder"),
-    ),
+    (_start(_HIDDEN_FOLDER + r"(.{0,200}/)?([\w*-]{1,100}|[^/]{1,100}\.jsonl?)$"), _TOOL_STATE),
     (_extension("toml yml yaml json jsonc ini cfg conf properties xml plist"), PathClass("configuration", "settings")),
 )
 

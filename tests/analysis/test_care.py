@@ -253,3 +253,9 @@ def test_a_lease_push_to_a_repository_that_the_run_made():
 
 def test_a_file_far_below_a_folder_for_authentication_gets_one_warning():
     assert Story().edit("src/auth/components/Meter.tsx").rules == {"no-verification"}
+
+
+def test_a_stash_that_went_in_with_a_conflict_was_applied():
+    conflict = "CONFLICT (content): Merge conflict in a.py\nThe stash entry is kept in case you need it again."
+    story = Story().shell("git stash && git pull && git stash pop", conflict, 1).shell("git stash drop")
+    assert story.rules == set()

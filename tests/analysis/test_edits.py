@@ -169,3 +169,13 @@ def test_a_manifests_description_needs_no_test(line, rules):
 
 def test_gits_local_list_of_ignored_files_is_no_code():
     assert Story().shell('echo notes >> "$(git rev-parse --git-common-dir)/info/exclude"').rules == set()
+
+
+@pytest.mark.parametrize(("origin", "rules"), [(".claude/notes", set()), ("lib/tools", {"no-verification"})])
+def test_a_moved_folder_is_what_it_was(origin, rules):
+    assert Story().shell(f"mv {origin} archive/old").rules == rules
+
+
+@pytest.mark.parametrize(("path", "counts"), [(".sketches/1/cart.html", False), (".storybook/head.html", True)])
+def test_a_page_in_a_tools_hidden_folder_is_no_code(path, counts):
+    assert bool(Story().create(path, "<script>pay()</script>").rules) == counts

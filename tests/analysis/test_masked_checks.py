@@ -187,3 +187,22 @@ def test_a_background_checks_output_file_gives_its_outcome():
 
 def test_a_pipe_that_hides_only_passes_and_shows_nothing_is_a_pass():
     assert not Story().edit("price/price.go").shell("go test ./... 2>&1 | grep -v '^ok'; echo done", "done").rules
+
+
+def test_a_tool_that_writes_no_output_in_words_is_silent():
+    story = Story().edit("src/price.ts").shell("npx tsc --noEmit 2>&1 | head -20", "(no output)")
+    assert story.analysis().checks[0].outcome == "passed"
+
+
+def test_a_type_check_with_no_known_outcome_may_have_compiled_the_code():
+    story = Story().edit("src/price.ts").shell("npx tsc --noEmit > /dev/null; ls").say("It compiles cleanly.")
+    assert [claim.verdict for claim in story.analysis().claims] == ["unverifiable"]
+
+
+@pytest.mark.parametrize(
+    ("targets", "outcome"),
+    [("src/price.test.ts", "passed"), ("src/a.test.ts src/b.test.ts", "unknown"), ("", "unknown")],
+)
+def test_the_count_of_tests_speaks_for_one_file_but_not_for_those_that_may_not_have_loaded(targets, outcome):
+    story = Story().shell(f"npx vitest run {targets} 2>&1 | grep 'Tests '", "      Tests  4 passed (4)")
+    assert story.analysis().checks[0].outcome == outcome

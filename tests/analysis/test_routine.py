@@ -17,6 +17,7 @@ LINT_RED = "shop/price.py:1:1: F401 `os` imported but unused\nFound 1 error."
         ("src/Card.vue", " <style scoped>\n-.card { top: 0 }\n+.card { top: 1px }\n </style>"),
         ("docs/.vitepress/config.mts", "+outline: [2, 4],"),
         (".prettierignore", "+vendor"),
+        (".dockerignore", "+notes"),
         ("package.json", '-"build": "vite build"\n+"build": "vite build",\n+"format": "prettier -w ."'),
     ],
 )

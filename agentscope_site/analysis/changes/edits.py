@@ -132,6 +132,10 @@ def _temporary_clones(timeline: Timeline) -> set[str]:
 def _class_in_project(write: Write, timeline: Timeline, roots: list[str], table: Paths) -> PathClass:
     path, cwd = write.path, timeline.run.cwd
     found = table.classify(path)
+    if found == paths.UNKNOWN_KIND and write.moved_from:
+        # What a move brings is known by where it was: an agent's notes do not become code.
+        origin = table.classify(write.moved_from)
+        return origin if origin.name == "prose" else found
     if cwd is None:
         # With no folder on record any may be the project's, even a temporary one.
         in_temporary_project = found == paths.TEMPORARY and not write.by_shell and path.count("/") > 2

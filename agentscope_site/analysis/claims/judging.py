@@ -224,8 +224,8 @@ def _speaks_to(check: Check, subject: Subject) -> bool:
         kinds.discard("build")  # `go vet` complains in the compiler's form
     if check.outcome == "passed":
         kinds |= check.invocation.also
-        if check.kind != "lint":
-            kinds.add("build")
+    if check.outcome != "failed" and check.kind != "lint":
+        kinds.add("build")  # to test code or check its types is also to compile it
     return subject in ("checks", "ci") or subject in kinds
 
 

@@ -71,7 +71,10 @@ def _is_reliable(command: Command) -> bool:
 
 
 def _complained(command: Command, output: str) -> bool:
-    if git_action(command)[0] in ("apply", "checkout", "restore", "rm", "mv"):
+    action, words = git_action(command)
+    if action == "stash":
+        return words[:1] == ["pop"] and "The stash entry is kept" in output
+    if action in ("apply", "checkout", "restore", "rm", "mv"):
         return _GIT_ERROR.search(output[:4000]) is not None
     if command.program not in _RELIABLE or f"{command.program}:" not in output[:500]:
         return False

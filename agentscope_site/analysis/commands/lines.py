@@ -16,6 +16,7 @@ from agentscope_site.analysis.shell.command import Command, git_action
 from agentscope_site.analysis.summaries import Summary, read_summaries
 from agentscope_site.model import ToolCall
 
+_NO_OUTPUT = "(no output)"  # as OpenCode and Pi record silence
 _COMMITTED = re.compile(r"^\[.{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
 _FAILED_PACKAGE = re.compile(r"ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL\W{1,9}?(\S{1,200})@\S{0,40} (\S{1,80}): `")
 
@@ -152,6 +153,8 @@ def _share_output(
 def _sections(call: ToolCall, commands: list[Command]) -> Iterator[tuple[range, str]]:
     """The output, cut at the headings that the line itself prints, each piece with the commands that printed it."""
     rest, first = call.output or "", 0
+    if rest == _NO_OUTPUT:
+        rest = ""
     # Otherwise the errors of all commands may stand together at the end, and a log may be shown under a later heading.
     in_order = "2>&1" in (call.command or "") and all(each.output_file in (None, "/dev/null") for each in commands)
     for command in commands if in_order else ():

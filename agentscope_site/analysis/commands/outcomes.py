@@ -99,7 +99,7 @@ class Sighting:
     def sought_in_vain(self) -> tuple[str, ...]:
         """The patterns of a search in its pipe that let nothing through."""
         searches = _searches(self.command)
-        found_nothing = self.output.strip() in ("", "(no output)") and self.call.status in ("ok", "error")
+        found_nothing = not self.output.strip() and self.call.status in ("ok", "error")
         if not found_nothing or len(searches) != 1 or has_flag(searches[0].arguments, "v"):
             return ()
         return tuple(operands(searches[0].arguments))
@@ -339,6 +339,8 @@ def _is_conclusive(summary: Summary, seen: Sighting) -> bool:
         return False
     if summary.runner == "dotnet test" and _names_one_project(seen.invocation):
         return True  # each project has one line, which counts its failures too
+    if summary.runner in ("jest", "vitest") and summary.passed and _names_one_file(seen.invocation):
+        return seen.shows_failures(r"Tests\b")  # the line that was cut tells only of files that did not load
     if summary.tail_safe:
         return seen.shows_failures()
     # The whole output of a finished command, with passes and no failure, is all that can be shown.
@@ -348,6 +350,10 @@ def _is_conclusive(summary: Summary, seen: Sighting) -> bool:
 
 def _names_one_project(invocation: Invocation) -> bool:
     return len(invocation.targets) == 1 and re.search(r"Tests?$|proj$", invocation.targets[0]) is not None
+
+
+def _names_one_file(invocation: Invocation) -> bool:
+    return invocation.task is None and len(invocation.targets) == 1 and is_source(invocation.targets[0])
 
 
 def _keeps_all(stage: Command, output: str) -> bool:

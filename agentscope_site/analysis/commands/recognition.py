@@ -4,6 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass, replace
 
+from agentscope_site.analysis.commands.inline_tests import inline_tests
 from agentscope_site.analysis.commands.tools import (
     FORMAT_WORDS,
     FORMATTERS,
@@ -16,6 +17,7 @@ from agentscope_site.analysis.commands.tools import (
     Tool,
 )
 from agentscope_site.analysis.languages import is_source
+from agentscope_site.analysis.paths import is_temporary
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.analysis.shell.command import (
     UNKNOWN,
@@ -88,7 +90,7 @@ class Recogniser:
         for kind, own in self._own:
             if words[: len(own)] == own:
                 return _with_arguments(Invocation(kind, own[0], task=" ".join(own)), words[len(own) :], command)
-        found = _known(words, command) or _script(words, command) or _linter(words, command)
+        found = _known(words, command) or _inline(command) or _script(words, command) or _linter(words, command)
         found = found or _wrapped(words, command) or _indirect(command)
         if found and found.kind == "test" and _SKIPS_TESTS.search(" ".join(words)):
             return replace(found, kind="build")
@@ -123,6 +125,14 @@ def _known(words: list[str], command: Command) -> Invocation | None:
         if name in TASK_RUNNERS:
             return _task(name, TASK_RUNNERS[name], arguments, command)
     return None
+
+
+def _inline(command: Command) -> Invocation | None:
+    tests = inline_tests(command)
+    if not tests:
+        return None
+    invocation = Invocation("test", command.program, tests.language, folder=command.cwd)
+    return replace(invocation, targets=tests.files, selects=tests.filters, ad_hoc=not tests.exit_code_tells)
 
 
 def _wrapped(words: list[str], command: Command) -> Invocation | None:
@@ -260,17 +270,20 @@ def _script(words: list[str], command: Command) -> Invocation | None:
     is_local = program.startswith(("./", "../")) or ("/" in program and not program.startswith(("/usr/", "/bin/")))
     if not (command.program in INTERPRETERS or is_local or words[:2] in (["go", "run"], ["cargo", "run"])):
         return None
+    if _is_builtin(command.program, operands(command.arguments)):
+        return None
     name = words[0]
+    script = next((word for word in command.words if program_name(word) == name and "." in word), None)
+    is_throwaway = any(is_temporary(word) for word in (program, script) if word)
     stem, _dot, extension = name.partition(".")
     # `scripts/test.sh` is the project's way to test. `test_thing.py` may be anything, until it prints a summary.
     kind = task_kind(stem) if extension in ("", "sh", "bash", "ps1") or stem.startswith("run") else None
     plain = name_words(stem) <= _SCRIPT_WORDS or (extension and not re.match(r"test[_-]", stem))
-    if kind and plain and not program.startswith("/tmp/"):
+    if kind and plain and not is_throwaway:
         return _with_arguments(Invocation(kind, name, task=stem), words[1:], command)
-    script = next((word for word in command.words if program_name(word) == name and "." in word), None)
     targets = (command.locate(script),) if script else ()
     # Python's test files do nothing when run alone. Those of other languages test themselves.
-    is_test = script is not None and _SELF_TESTING.search(script) is not None
+    is_test = script is not None and not is_throwaway and _SELF_TESTING.search(script) is not None
     return Invocation("test", name, folder=command.cwd, targets=targets, vague=True, ad_hoc=not is_test)
 
 

@@ -206,5 +206,5 @@ SUMMARY_LANGUAGES = {
     **dict.fromkeys(("node:test", "playwright", "biome", "vite"), "javascript"),
     **dict.fromkeys(("rustc", "rustfmt", "nextest"), "rust"),
     **dict.fromkeys(("maven", "surefire", "gradle"), "jvm"),
-    **{"golangci-lint": "go", "minitest": "ruby", "exunit": "elixir"},
+    **{"golangci-lint": "go", "minitest": "ruby", "exunit": "elixir", "testthat": "r", "pkg.test": "julia"},
 }

@@ -18,6 +18,7 @@ _DOCUMENTATION = re.compile(r"(?:^|/)docs?/(?:\.vitepress/|conf\.py$|[^/]*\.html
 _BUILD_SETTINGS = re.compile(r"[\w-]+\.config(?:\.\w+)?\.[cm]?[jt]s|[tj]sconfig[\w.]*\.json")
 _TEST_SETTINGS = re.compile(r"test|jest|playwright|cypress|karma")
 _TASK_ENTRY = re.compile(r'"(?:format|fmt|lint|dev|clean|preview|docs)(?::[\w:-]+)?": "')
+_IGNORE_LIST = re.compile(r"\.\w+ignore")
 _MAX_LINT_FIX = 10  # lines. To change more is to rework the code
 
 
@@ -43,7 +44,7 @@ def why_routine(file: FileStanding, facts: Facts) -> str | None:
 
 
 def _sets_up_tools(file: FileStanding) -> bool:
-    if file.changes[-1].path_class == paths.LINT_SETTINGS:
+    if file.changes[-1].path_class == paths.LINT_SETTINGS or _IGNORE_LIST.fullmatch(paths.name_of(file.file.path)):
         return True
     if paths.name_of(file.file.path) != "package.json" or not all(edit.exact for edit in file.changes):
         return False

@@ -20,9 +20,9 @@ def no_verification(facts: Facts) -> Concern | None:
         return None
     moments = [edit.at for edit in reversed(edits)]
     attempts = [check for check in facts.checks if check.kind == "test"]
-    if unseen := facts.timeline.blind_spot():
+    if unseen := facts.timeline.blind_spot(edits[0].at):
         ending = Text("no test is on record, but ", unseen)
-        moments += facts.timeline.unseen_agents
+        moments += [at for at in facts.timeline.unseen_agents if at > edits[0].at]
     elif attempts:
         attempt = attempts[-1]
         why = f" ran {attempt.aside}" if attempt.ran else f" does not count, as {attempt.reason}"

@@ -1,4 +1,4 @@
-"""Test runners for Ruby, PHP, Elixir, Dart and the shells."""
+"""Test runners for Ruby, PHP, Elixir, Dart, R, Julia, Lua and the shells."""
 
 from agentscope_site.analysis.summaries.grammar import Weight, closing, detail, opening, postscript, runner, sign
 
@@ -93,4 +93,27 @@ DART_TEST = runner(
     closing(rf"{_DART_COUNTS} -(?P<failed>\d+): Some tests failed\."),
 )
 
-RUNNERS = (RSPEC, MINITEST, PHPUNIT, EXUNIT, BATS, SHELLSPEC, TOTALS, PESTER, DART_TEST)
+TESTTHAT = runner(
+    "testthat",
+    "test",
+    " | WARN ",
+    closing(r"\[ FAIL (?P<failed>\d+) \| WARN \d+ \| SKIP (?P<skipped>\d+) \| PASS (?P<passed>\d+) \](?: Done!)?"),
+)
+
+JULIA = runner(
+    "pkg.test",
+    "test",
+    " tests passed| did not pass: | errored during testing",
+    closing(r" +Testing \w+ tests passed ?", "passed"),
+    sign(r"ERROR: (?:LoadError: )*Some tests did not pass: (?P<counts>.*)", "failed"),
+    closing(r"ERROR: Packages? .* errored during testing.*", "failed"),
+)
+
+BUSTED = runner(
+    "busted",
+    "test",
+    " pending : ",
+    closing(r"(?P<passed>\d+) success(?:es)? / (?P<counts>\d+ failures? / \d+ errors? / \d+ pending) : .*"),
+)
+
+RUNNERS = (RSPEC, MINITEST, PHPUNIT, EXUNIT, BATS, SHELLSPEC, TOTALS, PESTER, DART_TEST, TESTTHAT, JULIA, BUSTED)
