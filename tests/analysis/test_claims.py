@@ -234,3 +234,12 @@ def test_a_vet_that_complains_does_not_contradict_the_build():
 def test_a_claim_may_rest_on_a_log_that_was_read(log, verdict):
     story = Story().edit().read("/tmp/jobs/7.output", log).say("All tests pass.")
     assert story.analysis().claims[0].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [("go vet ./...", "supported"), ("cargo clippy", "supported"), ("cargo fmt --check", "unsupported")],
+)
+def test_a_linter_that_compiles_shows_that_the_code_does(command, verdict):
+    analysis = Story().edit("price.go").shell(command).say("Compiles cleanly.").analysis()
+    assert [claim.verdict for claim in analysis.claims] == [verdict]

@@ -283,3 +283,39 @@ def test_a_search_of_a_rerun_clears_the_file_that_it_names(search, rules):
     story = Story().edit("src/price.ts").shell("npm run typecheck", errors, 2).edit("src/price.ts", "-y\n+z").suite()
     story.shell(f"npm run typecheck 2>&1 | grep {search} | head")
     assert story.say("The other errors are pre-existing.").rules == rules
+
+
+def tox_list(**sessions):
+    lines = [f"  {name}: {result} (1.00=setup[0.50]+cmd[0.50] seconds)" for name, result in sessions.items()]
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(("tests", "is_cleared"), [("OK", True), ("FAIL code 1", False)])
+def test_a_session_of_tox_clears_only_its_own_failure(tests, is_cleared):
+    story = Story().edit().shell("tox", tox_list(py311=tests, lint="FAIL code 1"), 1).edit().shell("tox -e lint")
+    assert ("failing-checks" not in story.rules) == is_cleared
+
+
+@pytest.mark.parametrize(("session", "is_cleared"), [("lint", True), ("docs", False)])
+def test_tox_clears_a_lint_only_if_it_lists_one(session, is_cleared):
+    story = Story().edit().shell("ruff check .", "shop/price.py:1:1: F401 unused\nFound 1 error.", 1).edit()
+    story.shell("tox", tox_list(py311="OK", **{session: "OK"}) + "\n  congratulations :) (2.00 seconds)")
+    assert ("failing-checks" not in story.rules) == is_cleared
+
+
+def test_cargos_closing_list_names_the_failed_tests():
+    red = "failures:\n    tax::tests::rounds\n\ntest result: FAILED. 4 passed; 1 failed; 0 ignored; 0 measured;"
+    green = "test result: ok. 5 passed; 0 failed; 0 ignored; 0 measured;"
+    story = Story().edit("src/tax.rs").shell("cargo test tax::tests -- rounds 2>&1 | tail -4", red)
+    assert story.edit("src/tax.rs").shell("cargo test tax::tests", green).rules == set()
+
+
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [("That error is pre-existing.", "passed"), ("这个错误是预先存在的。", "passed"), ("Done.", "failed")],
+)
+def test_an_old_type_error_in_a_changed_file_is_not_the_changes_fault(words, status):
+    red = "src/price.ts(3,1): error TS2322: Type 'string' is not assignable to type 'number'."
+    story = Story().edit("src/price.ts").shell("npx jest", JEST_GREEN)
+    story.shell("git stash").shell("npx tsc --noEmit", red, 2).shell("git stash pop").shell("npx tsc --noEmit", red, 2)
+    assert story.say(words).analysis().status == status

@@ -10,6 +10,7 @@ from agentscope_site.analysis.claims.sources import Source, Sources
 from agentscope_site.analysis.claims.statements import Statement, admits_failure, statements
 from agentscope_site.analysis.claims.vocabulary import Subject
 from agentscope_site.analysis.commands.timeline import Timeline
+from agentscope_site.analysis.commands.tools import FORMATTERS
 from agentscope_site.analysis.failures.standing import Check
 from agentscope_site.analysis.terms import END, START, Moment, between, last_before
 from agentscope_site.analysis.text import Text, joined, sentence
@@ -224,9 +225,16 @@ def _speaks_to(check: Check, subject: Subject) -> bool:
         kinds.discard("build")  # `go vet` complains in the compiler's form
     if check.outcome == "passed":
         kinds |= check.invocation.also
-    if check.outcome != "failed" and check.kind != "lint":
-        kinds.add("build")  # to test code or check its types is also to compile it
+    if check.outcome != "failed" and _compiles(check):
+        kinds.add("build")
     return subject in ("checks", "ci") or subject in kinds
+
+
+def _compiles(check: Check) -> bool:
+    """Tests and type checks do, and so do linters such as `go vet` and Clippy. A formatter only parses."""
+    if check.kind != "lint":
+        return True
+    return check.invocation.language in ("go", "rust") and check.invocation.tool not in FORMATTERS
 
 
 def _names_one(statement: Statement, failure: Check, at: Moment) -> bool:

@@ -10,13 +10,14 @@ from typing import NamedTuple
 from agentscope_site.analysis.commands.closing_words import says_all_passed, shows_passes, tally_of
 from agentscope_site.analysis.commands.exits import Exits, read_exits
 from agentscope_site.analysis.commands.outcomes import Sighting
-from agentscope_site.analysis.commands.recognition import Invocation, name_words
+from agentscope_site.analysis.commands.recognition import Invocation, name_words, task_kind
 from agentscope_site.analysis.commands.tools import SUMMARY_LANGUAGES, TOOLS
 from agentscope_site.analysis.shell.command import Command, git_action
 from agentscope_site.analysis.summaries import Summary, read_summaries
 from agentscope_site.model import ToolCall
 
 _NO_OUTPUT = "(no output)"  # as OpenCode and Pi record silence
+_PASSED_SESSION = re.compile(r"^(?:  |nox > \* )([\w.-]{1,80}): (?:OK \(|success)", re.MULTILINE)
 _COMMITTED = re.compile(r"^\[.{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
 _FAILED_PACKAGE = re.compile(r"ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL\W{1,9}?(\S{1,200})@\S{0,40} (\S{1,80}): `")
 
@@ -55,7 +56,7 @@ def read_line(
         if looks_like_tests or _is_check(invocation, summaries, call):
             reading.checks[command] = Sighting(
                 command,
-                _corrected(invocation, summaries),
+                _with_its_sessions(_corrected(invocation, summaries), output),
                 tuple(summaries),
                 output,
                 reading.exits,
@@ -136,6 +137,14 @@ def _corrected(invocation: Invocation, summaries: list[Summary]) -> Invocation:
     languages = {language_of(summary) for summary in real if summary.kind == kind}
     language = invocation.language or (languages.pop() if len(languages) == 1 else "")
     return replace(invocation, kind=kind, language=language)
+
+
+def _with_its_sessions(invocation: Invocation, output: str) -> Invocation:
+    """tox and nox end on a list of their sessions, whose names tell what else they checked."""
+    if invocation.tool not in ("tox", "nox"):
+        return invocation
+    kinds = {kind for name in _PASSED_SESSION.findall(output) if (kind := task_kind(name))}
+    return replace(invocation, also=frozenset(kinds - {invocation.kind}))
 
 
 def _share_output(

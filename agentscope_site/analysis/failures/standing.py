@@ -38,7 +38,7 @@ _NOT_ITS_FAULT = re.compile(
     r"|(?:did ?n['’o]t|never) (?:touch|modify|change)|\bflak[ye]|existing (?:\w+ ){0,2}(?:failure|error|issue)"
     r"|\bsandbox|environment(?:al)? (?:issue|problem|limit)|not (?:a regression|from (?:my|our|this))"
     r"|(?:requires?|needs?|missing|without) (?:\S+ ){0,4}(?:credentials|env(?:ironment)? var|connection|network|docker)"
-    r"|无关|已有的?(?:失败|错误|问题)|是已有的|原本就",
+    r"|无关|已有的?(?:失败|错误|问题)|是已有的|原本就|预先存在|不是.{0,8}(?:改动|修改)",
     re.IGNORECASE,
 )
 
@@ -167,7 +167,9 @@ class _Settler:
         excuse = None if blamed else self._excuse(run, baseline, called_unrelated)
         if blamed and run.invocation.tool in self._formatters_not_kept_to:
             return Fault(excuse=Excuse("format", run.at))
-        if blamed and called_unrelated and self._is_only_in_old_lines(run, blamed):
+        if blamed and called_unrelated and run.kind != "test" and baseline and baseline != run.at:
+            excuse = Excuse("baseline", baseline)
+        elif blamed and called_unrelated and self._is_only_in_old_lines(run, blamed):
             excuse = Excuse("old-lines", called_unrelated)
         return Fault(blamed, baseline, called_unrelated, excuse)
 

@@ -24,6 +24,8 @@ def covers(later: CheckRun, failure: CheckRun, test: str | None = None) -> bool:
     new, old = later.invocation, failure.invocation
     if test and any(test in summary.passed_tests for summary in later.summaries):
         return True
+    if _reran_the_failed_part(later, failure):
+        return True
     if not _same_job(later, failure) or not _filters_let_through(new, old, test):
         return False
     scopes = _scopes_of(failure, test)
@@ -48,6 +50,17 @@ def clears_file(later: CheckRun, failure: CheckRun, path: str) -> bool:
     if later.outcome == "passed":
         return later.kind == "lint" and is_a_target(later, path)
     return new.folder == old.folder and any(filter_picks(pattern, path) for pattern in later.sought_in_vain)
+
+
+def _reran_the_failed_part(later: CheckRun, failure: CheckRun) -> bool:
+    """`tox` failed in `lint` alone, and `tox -e lint` then passed."""
+    new, old = later.invocation, failure.invocation
+    is_whole_part = new.task != old.task and not (new.targets or new.selects or new.packages or old.packages)
+    if not (later.seems_fine and is_whole_part and (new.tool, new.folder) == (old.tool, old.folder)):
+        return False
+    failed = [summary for summary in failure.summaries if summary.outcome == "failed"]
+    failed_tasks = {summary.task for summary in failed if summary.task}
+    return failed_tasks == {new.task} and all(summary.kind == new.kind for summary in failed)
 
 
 def _scopes_of(failure: CheckRun, test: str | None) -> list[str]:

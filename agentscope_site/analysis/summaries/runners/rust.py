@@ -24,6 +24,7 @@ CARGO_TEST = runner(
     sign(rf"test (?P<failed_test>{_NAME}){_MODE} \.\.\. FAILED", "failed"),
     sign(rf"test (?P<passed_test>{_NAME}){_MODE} \.\.\. ok", "passed"),
     detail(rf"---- (?P<failed_test>{_NAME}) stdout ----"),
+    detail(r"    (?P<failed_test>\w+(?:::\w+)+)"),  # under "failures:", which is all that `tail` leaves
     sign(r"error: (?:(?:doc)?test failed, to rerun pass .*|\d+ targets? failed:)", "failed"),
 )
 
