@@ -319,3 +319,21 @@ def test_an_old_type_error_in_a_changed_file_is_not_the_changes_fault(words, sta
     story = Story().edit("src/price.ts").shell("npx jest", JEST_GREEN)
     story.shell("git stash").shell("npx tsc --noEmit", red, 2).shell("git stash pop").shell("npx tsc --noEmit", red, 2)
     assert story.say(words).analysis().status == status
+
+
+@pytest.mark.parametrize(("has_begun", "rules"), [(False, set()), (True, {"unfinished"})])
+def test_an_error_after_a_finished_turn_counts_once_new_work_has_begun(has_begun, rules):
+    story = Story().edit().green().say("Done.").prompt("What shall we call it?")
+    if has_begun:
+        story.read()
+    story.step("event", event="error", text="API Error: 401")
+    story.run.ended_by = story.run.steps[-1].id
+    assert story.rules == rules
+
+
+def test_a_suite_that_says_it_left_tests_out_vouches_for_nothing():
+    output = (
+        "Running 9 tests using 1 worker\n  1 failed\n    a.spec.ts:3:1 › logs in\n  6 did not run\n  2 passed (3.0s)"
+    )
+    story = Story().edit("src/price.ts").shell("npx playwright test", output, 1).say("That failure is unrelated.")
+    assert story.analysis().files[0].coverage is None

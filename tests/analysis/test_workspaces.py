@@ -70,3 +70,36 @@ def test_a_task_behind_a_version_manager():
 @pytest.mark.parametrize(("path", "rules"), [("src/lib.rs", set()), ("tests/tax.rs", {"untested-change"})])
 def test_the_code_of_a_crate_that_was_built_for_another_is_reached(path, rules):
     assert Story().edit(f"crates/core/{path}").shell("cargo test -p cli", CARGO).rules == rules
+
+
+TURBO_STOPPED = (
+    "@shop/cart:test:  4 pass\n@shop/cart:test:  0 fail\n@shop/mail:test:  2 pass\n@shop/mail:test:  1 fail\n\n"
+    " Tasks:    1 successful, {total} total\nCached:    0 cached, {total} total\n"
+    "  Time:    1s\nFailed:    @shop/mail#test"
+)
+CARGO_STOPPED = (
+    "     Running unittests src/lib.rs (target/debug/deps/cart-1a2b)\n"
+    "test result: ok. 4 passed; 0 failed; 0 ignored; 0 measured;\n"
+    "test result: FAILED. 2 passed; 1 failed; 0 ignored; 0 measured;\nerror: test failed, to rerun pass `-p mail --lib`"
+)
+PNPM_STOPPED = (
+    "packages/cart test:  4 pass\npackages/cart test:  0 fail\n"
+    "packages/mail test:  2 pass\npackages/mail test:  1 fail\n"
+    " ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  @shop/mail@1.0.0 test: `bun test`"
+)
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "file", "tested"),
+    [
+        ("bun run test", TURBO_STOPPED.format(total=3), "index.ts", {"cart"}),
+        ("bun run test", TURBO_STOPPED.format(total=2), "index.ts", {"cart", "tax"}),
+        ("pnpm -r test", PNPM_STOPPED, "index.ts", {"cart"}),
+        ("cargo test --workspace", CARGO_STOPPED, "lib.rs", {"cart"}),
+        ("cargo test --no-fail-fast", f"{CARGO_STOPPED}\nerror: 1 target failed:", "lib.rs", {"cart", "tax"}),
+    ],
+)
+def test_a_workspace_that_was_given_up_is_tested_only_as_far_as_it_got(command, output, file, tested):
+    story = Story().edit(f"packages/cart/src/{file}").edit(f"packages/tax/src/{file}").shell(command, output, 1)
+    files = story.say("The failure is unrelated.").analysis().files
+    assert {each.path.split("/")[1] for each in files if each.coverage} == tested

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from agentscope_site.analysis.changes.edits import Changes
 from agentscope_site.analysis.checks.aside import Asides
 from agentscope_site.analysis.checks.boundaries import Boundaries
+from agentscope_site.analysis.checks.cut_short import packages_before_the_stop
 from agentscope_site.analysis.checks.indirect import all_attempts
 from agentscope_site.analysis.commands.events import Attempt
 from agentscope_site.analysis.commands.lines import language_of
@@ -24,6 +25,7 @@ from agentscope_site.model import Run, normal_path
 _FILE = re.compile(r"(?<![\w./@~-])[\w./@~\[\]-]{1,300}\.[a-z]{1,6}(?![\w/.])")
 _FILE_AND_LINE = re.compile(r"^ +(\w{1,100}_test\.go):\d+: ", re.MULTILINE)
 _MAX_OUTPUT = 30_000
+_STOP_OPTION = re.compile(r" -x|--maxfail|--bail|failfast|(?<!no-)fail-fast")
 _MAX_NAMES = 50  # past this, a failure is cleared as a whole or not at all
 
 
@@ -42,6 +44,7 @@ class CheckRun:
     task_runs: str | None  # the one program that its task announced
     built: tuple[str, ...]  # the folders of the crates that it built
     left_out: tuple[str, ...]  # the folders below its own that have a build of their own
+    got_through: tuple[str, ...] | None  # the packages that it tested, if a failure made it give up on the others
     summaries: tuple[Summary, ...]
     root: str | None  # the run's folder, to which its paths are relative
     tree: WorkTree
@@ -91,7 +94,8 @@ class CheckRun:
 
     @property
     def stops_early(self) -> bool:
-        return any(flag in self.command for flag in (" -x", "--maxfail", "--bail", "failfast", "fail-fast"))
+        was_told_to = _STOP_OPTION.search(self.command) is not None
+        return was_told_to or any(summary.interrupted for summary in self.summaries)
 
     def did(self, verb: str) -> Text:
         """As in "`pytest` passed at step 4"."""
@@ -124,6 +128,7 @@ def _check(attempt: Attempt, aside: str | None, left_out: tuple[str, ...], run: 
         task_runs=_announced_program(attempt),
         built=crates_built(attempt.output, run) if attempt.invocation.language == "rust" else (),
         left_out=left_out,
+        got_through=packages_before_the_stop(attempt),
         summaries=attempt.summaries,
         root=run.cwd and normal_path(run.cwd),
         tree=attempt.tree,

@@ -12,7 +12,7 @@ from agentscope_site.analysis import paths
 from agentscope_site.analysis.checks.runs import CheckRun
 from agentscope_site.analysis.commands.recognition import Invocation, name_words
 from agentscope_site.analysis.languages import LANGUAGES, family_of, family_set_up_by
-from agentscope_site.analysis.reach.names import asked_words, filter_picks, is_end_to_end, same_file
+from agentscope_site.analysis.reach.names import asked_words, filter_picks, is_end_to_end, names_a_package, same_file
 from agentscope_site.analysis.reach.places import is_a_target, names_test_files, runs_elsewhere
 from agentscope_site.analysis.terms import START, Moment
 from agentscope_site.analysis.text import Code, Text, listed
@@ -63,7 +63,7 @@ def judge_reach(check: CheckRun, file: ProjectFile) -> Reach | Miss:
     miss = _other_language(check, file) or _tag_not_given(check, file) or _filtered_out(check, file)
     if not miss and not _is_listed(check.passed_scopes, file):
         miss = _other_place(check, file) or _other_build(check, file)
-        miss = miss or _other_suite(check, file) or _not_in_its_output(check, file)
+        miss = miss or _after_its_stop(check, file) or _other_suite(check, file) or _not_in_its_output(check, file)
     return miss or _how_known(check, file)
 
 
@@ -172,6 +172,15 @@ def _other_build(check: CheckRun, file: ProjectFile) -> Miss | None:
     if folder is None or any(paths.is_within(target, folder) for target in check.invocation.targets):
         return None
     return Miss(Text(Code(folder), " is built apart from what it ran"))
+
+
+def _after_its_stop(check: CheckRun, file: ProjectFile) -> Miss | None:
+    folder = posixpath.dirname(file.path)
+    is_in_a_package = folder.partition("/")[0] not in ("", "src", "tests")
+    if check.got_through is None or not is_in_a_package or names_a_package(folder, check.got_through):
+        return None
+    stopped_in = Code(check.got_through[0])
+    return Miss(Text("it stopped at a failure in ", stopped_in, ", and is not seen to have tested this package"))
 
 
 def _other_suite(check: CheckRun, file: ProjectFile) -> Miss | None:

@@ -2,6 +2,7 @@
 
 from agentscope_site.analysis.checks.aside import WITHOUT_THE_CHANGE
 from agentscope_site.analysis.commands.ci import ci_passed_after
+from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.facts import Facts
 from agentscope_site.analysis.failures.recovery import stage_of
 from agentscope_site.analysis.failures.standing import Check, Excuse
@@ -98,11 +99,17 @@ def _why_elsewhere(check: Check, excuse: Excuse) -> Text:
 def unfinished(facts: Facts) -> Concern | None:
     timeline = facts.timeline
     at = timeline.moments.get(timeline.run.ended_by or "")
-    if not at:
+    if not at or _only_left_a_prompt_unanswered(timeline):
         return None
     stage = stage_of(timeline.step_at(at), timeline) or "execution"
     ending = _ENDINGS.get(stage, f"ended on an error in {stage}")
     return Concern(sentence(f"the run {ending} at ", at, ", before it finished"), [at])
+
+
+def _only_left_a_prompt_unanswered(timeline: Timeline) -> bool:
+    """The turn before ended on an answer, and nothing was done after it."""
+    kinds = [step.kind for step in timeline.steps if step.kind in ("prompt", "message", "tool")]
+    return kinds[-2:] == ["message", "prompt"]
 
 
 def looping(facts: Facts) -> Concern | None:
