@@ -149,3 +149,14 @@ def test_a_pipe_may_hide_the_complaints_of_new_lines():
     story = Story().edit(diff="@@ -9,2 +9,3 @@\n a\n+b\n c").green()
     story.shell("ruff check . | tail -2", "shop/price.py:40:89: E501 Line too long\nFound 2 errors.")
     assert story.say("That error is pre-existing.").rules == {"failing-checks"}
+
+
+@pytest.mark.parametrize(("changed", "is_tested"), [("src/live.test.ts", False), ("src/price.ts", True)])
+def test_a_test_file_that_bun_could_not_load_is_not_tested(changed, is_tested):
+    output = (
+        "# Unhandled error between tests\n-------\nerror: SHOP_DB_URL is not set\n"
+        "      at <anonymous> (/srv/shop/src/live.test.ts:12:19)\n-------\n\n 9 pass\n 0 fail\n 1 error\n"
+    )
+    story = Story().edit(changed).shell("bun test", output, 1).say("That error is unrelated.")
+    analysis = story.analysis()
+    assert (analysis.files[0].coverage is not None, analysis.status == "passed") == (is_tested, is_tested)

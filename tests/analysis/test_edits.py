@@ -179,3 +179,15 @@ def test_a_moved_folder_is_what_it_was(origin, rules):
 @pytest.mark.parametrize(("path", "counts"), [(".sketches/1/cart.html", False), (".storybook/head.html", True)])
 def test_a_page_in_a_tools_hidden_folder_is_no_code(path, counts):
     assert bool(Story().create(path, "<script>pay()</script>").rules) == counts
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "rules"),
+    [
+        ("text.split(/, */);", "text.split(/,*/);", {"no-verification"}),
+        ("const gap = /a b/;", "const gap = /a  b/;", {"no-verification"}),
+        ("const half = a/b/c;", "const half = a / b / c;", set()),
+    ],
+)
+def test_a_space_in_a_regular_expression_is_no_layout(before, after, rules):
+    assert Story().edit("src/price.ts", f"-{before}\n+{after}").rules == rules

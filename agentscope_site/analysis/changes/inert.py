@@ -21,7 +21,8 @@ _OWN_VERSION = re.compile(r"""\s*(?:"version": |(?:__version__|version) = )["'][
 _DESCRIPTION = re.compile(r'"?(?:description|license|author|homepage)"?(?::| =) "[^"]*"')
 _SILENCING_LINE = re.compile(r"\s*(?:#!?\[allow\(.*\)\]|@Suppress(?:Warnings)?\([^)]*\)|#pragma warning .*)(?: //.*)?")
 _DOCSTRING = re.compile(r'(?<=:\n)[ \t]*+"""(?:[^"]|"(?!""))*+"""\n')
-_WORDS = re.compile(rf"{_STRING}|\w+|[-+*/<>=!&|]+|,(?!\s*[)\]}}])|[^\s,]")
+_REGEX_LITERAL = r"(?:(?<=[(\[!])|(?<=[=,:&|] )|(?<=return ))/(?![/*])(?:\\.|[^/\\\n])++/"
+_WORDS = re.compile(rf"{_STRING}|{_REGEX_LITERAL}|\w+|[-+*/<>=!&|]+|,(?!\s*[)\]}}])|[^\s,]")
 
 
 def why_inert(write: Write) -> str | None:

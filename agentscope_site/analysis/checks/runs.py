@@ -24,6 +24,7 @@ from agentscope_site.model import Run, normal_path
 
 _FILE = re.compile(r"(?<![\w./@~-])[\w./@~\[\]-]{1,300}\.[a-z]{1,6}(?![\w/.])")
 _FILE_AND_LINE = re.compile(r"^ +(\w{1,100}_test\.go):\d+: ", re.MULTILINE)
+_LOAD_ERROR = re.compile(r"Unhandled error between tests(?s:.{0,3000}?)\((\S{1,300}[._](?:test|spec)\.\w+):\d+:\d+\)")
 _MAX_OUTPUT = 30_000
 _STOP_OPTION = re.compile(r" -x|--maxfail|--bail|failfast|(?<!no-)fail-fast")
 _MAX_NAMES = 50  # past this, a failure is cleared as a whole or not at all
@@ -157,7 +158,8 @@ def _failed_files(attempt: Attempt) -> tuple[str, ...]:
     output = without_escapes(attempt.output[-_MAX_OUTPUT:])
     if attempt.invocation.kind == "test":
         # Go names only the package of a failed test, but its messages name the file.
-        return tuple(dict.fromkeys(_FILE_AND_LINE.findall(output)))
+        # Bun names a file that did not load only in the stack of its error.
+        return tuple(dict.fromkeys([*_FILE_AND_LINE.findall(output), *_LOAD_ERROR.findall(output)]))
     if any("." in scope or "/" in scope for summary in attempt.summaries for scope in summary.failed_scopes):
         return ()
     return tuple(path for path in dict.fromkeys(_FILE.findall(output)) if is_source(path) or path.endswith(".md"))
