@@ -8,15 +8,14 @@ async function when(condition) {
 
 // The browser's own time for it. Asking after each frame would add whatever script runs before the next one.
 function firstPaintOf(selector) {
-  const arrivals = new MutationObserver(() => {
-    const element = document.querySelector(selector);
-    if (!element) return;
-    element.setAttribute("elementtiming", selector);
-    arrivals.disconnect();
-  });
+  // A script may draw the element anew before it has been painted.
+  const arrivals = new MutationObserver(() => document.querySelector(selector)?.setAttribute("elementtiming", "first"));
   arrivals.observe(document, { childList: true, subtree: true });
   return new Promise((done) => {
-    new PerformanceObserver((list) => done(list.getEntries()[0].renderTime)).observe({ type: "element" });
+    new PerformanceObserver((list) => {
+      arrivals.disconnect();
+      done(list.getEntries()[0].renderTime);
+    }).observe({ type: "element" });
   });
 }
 

@@ -15,6 +15,23 @@ AgentScopeEncryption.cipher = async (key) => {
     return bytes;
   }
 
+  /**
+   * Reading it through a `Response` would wait for other work of the page, several times over.
+   * @param {ArrayBuffer} packed
+   */
+  async function unpacked(packed) {
+    const source = new ReadableStream({
+      start(stream) {
+        stream.enqueue(packed);
+        stream.close();
+      },
+    });
+    const pieces = source.pipeThrough(new DecompressionStream("gzip")).pipeThrough(new TextDecoderStream()).getReader();
+    let text = "";
+    for (let piece = await pieces.read(); !piece.done; piece = await pieces.read()) text += piece.value;
+    return text;
+  }
+
   const secret = bytesOf(key.replaceAll("-", "+").replaceAll("_", "/"));
   const siteKey = await subtle.importKey("raw", secret, "HKDF", false, ["deriveKey"]);
 
@@ -35,7 +52,7 @@ AgentScopeEncryption.cipher = async (key) => {
       const bytes = bytesOf(sealed);
       const iv = bytes.subarray(0, NONCE_BYTES);
       const packed = await subtle.decrypt({ name: "AES-GCM", iv }, contentKey, bytes.subarray(NONCE_BYTES));
-      return new Response(new Response(packed).body?.pipeThrough(new DecompressionStream("gzip"))).text();
+      return unpacked(packed);
     },
     async hiddenName(name) {
       const digest = new Uint8Array(await subtle.sign("HMAC", nameKey, utf8.encode(name)), 0, NAME_BYTES);
