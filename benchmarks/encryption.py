@@ -62,14 +62,20 @@ def add(samples: Samples, kind: str, figures: dict[str, float]) -> None:
         samples[measure][kind].append(figure)
 
 
+def compared(plain: list[float], encrypted: list[float]) -> str:
+    """A shared machine changes its speed, so the two medians may be from different speeds. Neighbours seldom are."""
+    ratio = median(second / first for first, second in zip(plain, encrypted, strict=True))
+    return f"at best plain {min(plain):.1f}, encrypted {min(encrypted):.1f}; in the median turn {ratio - 1:+.0%}"
+
+
 @click.command()
 @click.argument("source", type=PLACE)
 @click.argument("work", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
 @click.option("--runs", default=200, show_default=True)
-@click.option("--builds", default=3, show_default=True)
-@click.option("--loads", default=15, show_default=True)
+@click.option("--builds", default=5, show_default=True)
+@click.option("--loads", default=31, show_default=True)
 def main(source: Path, work: Path, runs: int, builds: int, loads: int) -> None:
-    """Copies the Claude Code sessions in SOURCE into an archive under WORK, and prints medians. Linux only."""
+    """Copies the Claude Code sessions in SOURCE into an archive under WORK, and compares. Linux only."""
     key = os.environ[VARIABLE] = new_key()
     traces = make_archive(source, work / str(runs), runs)
     samples: Samples = defaultdict(lambda: defaultdict(list))
@@ -81,8 +87,7 @@ def main(source: Path, work: Path, runs: int, builds: int, loads: int) -> None:
             fragment = f"#key={key}" if kind == "encrypted" else ""
             add(samples, kind, time_pages(browser, work / kind, largest.parent.name, fragment))
     for measure, by_kind in samples.items():
-        plain, encrypted = (median(by_kind[kind]) for kind in KINDS)
-        click.echo(f"{measure}: plain {plain:.1f}, encrypted {encrypted:.1f} ({encrypted / plain - 1:+.0%})")
+        click.echo(f"{measure}: {compared(by_kind['plain'], by_kind['encrypted'])}")
 
 
 if __name__ == "__main__":
