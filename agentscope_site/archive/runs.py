@@ -8,6 +8,7 @@ from pathlib import Path
 from agentscope_site.archive.loading import load, redacted
 from agentscope_site.archive.merging import Choice, Copy, merge
 from agentscope_site.model import Problem, Run
+from agentscope_site.readers.reading import Reading
 from agentscope_site.redaction.redactor import Redactor
 from agentscope_site.settings import Settings
 from agentscope_site.sources.items import Item
@@ -40,11 +41,14 @@ def collect_runs(paths: Sequence[Path], settings: Settings) -> RunSet:
 def collect_items(items: Iterable[Item], settings: Settings, problems: Iterable[Problem] = ()) -> RunSet:
     """`problems` are those met while the items were listed."""
     redactor = Redactor(settings.redact)
+    return collect_readings((load(item, redactor) for item in items), redactor, problems)
+
+
+def collect_readings(readings: Iterable[Reading], redactor: Redactor, problems: Iterable[Problem] = ()) -> RunSet:
     all_problems = [redacted(problem, redactor) for problem in problems]
     copies: list[Copy] = []
     compressed: list[bytes] = []
-    for item in items:
-        reading = load(item, redactor)
+    for reading in readings:
         all_problems += reading.problems
         for run in reading.runs:
             copies.append(Copy.of(run))

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +14,9 @@ from pydantic import BaseModel, ValidationError
 from agentscope_site.archive.cache import name_for
 from agentscope_site.archive.fingerprints import Inputs, recipe_digest
 from agentscope_site.archive.loading import load
+from agentscope_site.archive.runs import RunSet, collect_readings
 from agentscope_site.model import Problem
+from agentscope_site.readers.reading import Reading
 from agentscope_site.redaction.redactor import Redactor
 from agentscope_site.review.diff import Diff
 from agentscope_site.review.footprints import Footprint, candidates, footprint
@@ -42,6 +44,7 @@ class Session:
     stamp: str  # changes with the session, and with the code and settings that read it
     footprints: list[Footprint]
     problems: list[Problem]  # met while it was read
+    reading: Reading | None  # where it is still at hand
 
     @property
     def ids(self) -> set[str]:
@@ -75,25 +78,35 @@ def index_sessions(name: str, listing: Listing, settings: Settings, seconds: flo
     known = _load_index(path, recipe_digest(settings, None))
     current = _Index(recipe=known.recipe)
     inputs = Inputs()
+    at_hand: dict[str, Reading] = {}
     for item in items:
         entry = known.entries.get(item.label)
         if entry and entry.stamp == inputs.stamp(item, entry.lookups):
             current.entries[item.label] = entry
         elif time.monotonic() < deadline:
-            current.entries[item.label] = _read(item, settings)
+            current.entries[item.label], reading = _read(item, settings)
+            # The first to have changed is nearly always the one that is wanted next. Keeping all would fill the memory.
+            at_hand = at_hand or {item.label: reading}
     if current != known:
         _save_index(path, current)
-    indexed = list(_sessions(items, current))
+    indexed = list(_sessions(items, current, at_hand))
     return Sessions(indexed, len(items) - len(indexed), problems)
 
 
-def _sessions(items: Sequence[Item], index: _Index) -> Iterable[Session]:
+def collect_sessions(sessions: Iterable[Session], settings: Settings, problems: Iterable[Problem] = ()) -> RunSet:
+    redactor = Redactor(settings.redact)
+    readings = (session.reading or load(session.item, redactor) for session in sessions)
+    return collect_readings(readings, redactor, problems)
+
+
+def _sessions(items: Sequence[Item], index: _Index, at_hand: Mapping[str, Reading]) -> Iterable[Session]:
     for item in items:
         if entry := index.entries.get(item.label):
-            yield Session(item, name_for(index.recipe, entry.stamp), entry.footprints, entry.problems)
+            stamp = name_for(index.recipe, entry.stamp)
+            yield Session(item, stamp, entry.footprints, entry.problems, at_hand.get(item.label))
 
 
-def _read(item: Item, settings: Settings) -> _Entry:
+def _read(item: Item, settings: Settings) -> tuple[_Entry, Reading]:
     started = time.time_ns()
     reading = load(item, Redactor(settings.redact))
     inputs = Inputs()
@@ -102,7 +115,7 @@ def _read(item: Item, settings: Settings) -> _Entry:
     if inputs.changed_since(started, item, reading.lookups):
         stamp = f"unsettled {started}"
     footprints = [footprint(run, settings.trust) for run in reading.runs]
-    return _Entry(stamp=stamp, lookups=reading.lookups, footprints=footprints, problems=reading.problems)
+    return _Entry(stamp=stamp, lookups=reading.lookups, footprints=footprints, problems=reading.problems), reading
 
 
 def _load_index(path: Path, recipe: str) -> _Index:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from agentscope_site.archive.pulls import make_review, redacted_diff
-from agentscope_site.archive.runs import collect_items
-from agentscope_site.archive.sessions import Session, Sessions, find_sessions
+from agentscope_site.archive.sessions import Session, Sessions, collect_sessions, find_sessions
 from agentscope_site.model import Run
 from agentscope_site.review.diff import Diff
 from agentscope_site.review.repository import Repository
@@ -22,6 +21,6 @@ def candidates_for(diff: Diff, sessions: Sessions, settings: Settings) -> list[S
 
 
 def runs_behind(diff: Diff, candidates: Sequence[Session], settings: Settings) -> list[Run]:
-    runs = collect_items([session.item for session in candidates], settings)
+    runs = collect_sessions(candidates, settings)
     behind = {run.id for run in make_review(diff, runs, settings).runs}
     return [run for run in runs if run.id in behind]

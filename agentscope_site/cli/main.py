@@ -46,7 +46,7 @@ class _LazyGroup(click.Group):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         # Importing and parsing make many objects and few cycles, so the default collections would mostly be wasted.
-        gc.set_threshold(100_000)
+        gc.set_threshold(300_000)
         # Nor need the last one free what the system is about to take back. It was an eighth of a short command.
         atexit.register(gc.freeze)
         return super().main(*arguments, **options)

@@ -7,15 +7,15 @@ from pathlib import Path
 import click
 
 from agentscope_site.archive.pulls import redacted_diff
-from agentscope_site.archive.runs import RunSet, collect_items
-from agentscope_site.archive.sessions import Sessions, find_sessions, index_sessions
+from agentscope_site.archive.runs import RunSet
+from agentscope_site.archive.sessions import Session, Sessions, collect_sessions, find_sessions, index_sessions
 from agentscope_site.cli.common import Project
 from agentscope_site.cli.places import PLACE
 from agentscope_site.model import Problem
 from agentscope_site.review.diff import Diff
 from agentscope_site.review.repository import Repository, RepositoryError
 from agentscope_site.sources.git_refs import archive_items
-from agentscope_site.sources.items import Item, SourceError
+from agentscope_site.sources.items import SourceError
 from agentscope_site.sources.places import find, present
 
 traces_option = click.option(
@@ -45,14 +45,14 @@ def runs_for(diff: Diff, repository: Repository, traces: Sequence[Path], project
     """Those that may bear on the diff, and the problems of all."""
     settings = project.settings
     wanted = redacted_diff(diff, settings)
-    items: list[Item] = []
+    bearing: list[Session] = []
     problems: list[Problem] = []
     for sessions in _indexes(repository, traces, project):
-        bearing = [session.item for session in sessions.bearing_on(wanted)]
-        passed_over = (session for session in sessions.indexed if session.item not in bearing)
-        items += bearing
+        chosen = sessions.bearing_on(wanted)
+        passed_over = (session for session in sessions.indexed if session not in chosen)
+        bearing += chosen
         problems += [*sessions.problems, *(problem for session in passed_over for problem in session.problems)]
-    return collect_items(items, settings, problems)
+    return collect_sessions(bearing, settings, problems)
 
 
 def _indexes(repository: Repository, traces: Sequence[Path], project: Project) -> Iterator[Sessions]:
