@@ -16,7 +16,7 @@ from agentscope_site.archive.pulls import redacted_diff, works
 from agentscope_site.archive.runs import collect_runs
 from agentscope_site.review.footprints import candidates, footprint
 from agentscope_site.review.judging import judge
-from agentscope_site.review.repository import Repository
+from agentscope_site.review.repository import Repository, RepositoryError
 from agentscope_site.settings import Settings
 from benchmarks import checkpoints, tampering
 
@@ -55,10 +55,15 @@ def reviews(repository, recordings, sessions):
     """Each commit whose sessions are all at hand, with their recordings, its diff and its review."""
     for commit, named in checkpoints.commits(repository):
         key = [recording for checkpoint in named for recording in recordings.get(checkpoint, ())]
-        if key and all(each.size and each.session in sessions.run_of for each in key):
-            diff = replace(Repository(repository).diff(f"{commit}^..{commit}"), branch=None, base_branch=None)
-            diff = redacted_diff(diff, SETTINGS)
-            yield key, diff, sessions.review(diff)
+        if not key or not all(each.size and each.session in sessions.run_of for each in key):
+            continue
+        try:
+            diff = Repository(repository).diff(f"{commit}^..{commit}")
+        except RepositoryError as error:  # a copy of a repository may lack its largest files
+            click.echo(f"{commit} is left out: {error}", err=True)
+            continue
+        diff = redacted_diff(replace(diff, branch=None, base_branch=None), SETTINGS)
+        yield key, diff, sessions.review(diff)
 
 
 def outcomes(key, review, sessions):
