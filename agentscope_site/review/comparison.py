@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from agentscope_site.review.diff import FileDiff, rows_of
-from agentscope_site.review.layout import Passage, bare, says_something, unwrapped
+from agentscope_site.review.layout import Passage, bare, occurrences, says_something, unwrapped
 from agentscope_site.review.packages import declares
 from agentscope_site.review.rewording import Rewording, rewordings
 from agentscope_site.review.work import RunEdit
@@ -76,12 +76,16 @@ class Comparison:
 
     def lacks(self, line: str, copies: int) -> bool:
         """Whether the file has gained fewer copies of a line than were written, in whichever way they are wrapped."""
-        added, text = self.wanted[Change("+", line)], f" {unwrapped(line)}"
+        added = self.wanted[Change("+", line)]
         if not added:
-            return text not in self._text_after
+            return f" {unwrapped(line)}" not in self._text_after
         if copies <= added - self.wanted[Change("-", line)]:
             return False
-        return copies > self._text_after.count(text.rstrip()) - self._text_before.count(text.rstrip())
+        return copies > self.times_shown(line) - occurrences(line, self._text_before)
+
+    def times_shown(self, line: str) -> int:
+        """In the patch's new side, as a line or as part of one."""
+        return occurrences(line, self._text_after)
 
     def shows(self, piece: str) -> bool:
         """Whether unwrapped text is in the patch, on either side."""

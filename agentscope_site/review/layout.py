@@ -40,6 +40,10 @@ def unwrapped(bare_line: str) -> str:
     return _WRAPPING.sub("", f"{bare_line} ").lstrip()
 
 
+def occurrences(bare_line: str, unwrapped_text: str) -> int:
+    return f" {unwrapped_text}".count(f" {unwrapped(bare_line)}".rstrip())
+
+
 class Passage:
     """Consecutive lines of a file as one text, in which code can be found however it is wrapped."""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from agentscope_site.review.comparison import Change, Comparison
-from agentscope_site.review.layout import is_distinctive, says_something
+from agentscope_site.review.layout import is_distinctive, occurrences, says_something, unwrapped
 from agentscope_site.review.work import RunEdit
 
 # A character of the diff that is explained outweighs this many that the edits changed and the diff does not.
@@ -54,9 +54,21 @@ def undone(file: Comparison, edits: Sequence[RunEdit]) -> list[Change]:
                 found.append(change)
         elif is_new or not any(edit.replaces_file for edit in writers):
             copies = sum(change.line in edit.added for edit in writers) - len(standing.get(change.opposite, ()))
-            if file.lacks(change.line, copies):
+            if file.lacks(change.line, copies) or _is_only_in_other_lines(file, change, standing):
                 found.append(change)
     return found
+
+
+def _is_only_in_other_lines(file: Comparison, change: Change, standing: dict[Change, list[RunEdit]]) -> bool:
+    """A short line, such as an argument, may be gone although other lines that were written hold its text."""
+    if sum(change.line in edit.added for edit in standing[change]) <= file.wanted[change]:
+        return False
+    expected = 0
+    for other, writers in standing.items():
+        if times := occurrences(change.line, unwrapped(other.line)):
+            written = sum(other.line in edit.added for edit in writers)
+            expected += times * (written if other.sign == "+" else -len(writers))
+    return expected > file.times_shown(change.line)
 
 
 def _best_span(file: Comparison, edits: Sequence[RunEdit]) -> Sequence[RunEdit]:

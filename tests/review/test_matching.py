@@ -238,6 +238,23 @@ def test_one_of_two_like_lines_taken_out_is_seen(clone):
     assert state_after(clone, "src/rows.py", twice, fewer) == "changed-since"
 
 
+@pytest.mark.parametrize("dropped", ["        country,\n", "    rates = load_rates(country)\n"])
+def test_a_line_taken_out_is_seen_although_other_lines_hold_its_text(clone, dropped):
+    written = (
+        "def rate_for(country):\n    rates = load_rates(country)\n    if not rates:\n"
+        "        rates = load_rates(country).inherited\n"
+        "    return lookup(\n        rates,\n        country,\n    )\n"
+    )
+    assert state_after(clone, "src/rates.py", written, written.replace(dropped, "")) == "changed-since"
+
+
+def test_one_of_two_short_lines_taken_out_is_seen_although_other_lines_hold_its_text(clone):
+    call = "    record(\n        rate,\n        country,\n    )\n"
+    written = f"def charge(rate, country):\n{call}\n\ndef refund(rate, country):\n{call}"
+    fewer = written.replace("        country,\n", "", 1)
+    assert state_after(clone, "src/rates.py", written, fewer) == "changed-since"
+
+
 def test_a_second_copy_of_a_line_that_the_run_moved_is_seen(clone):
     line = "    return net_amount + tax(net_amount)\n"
     clone.agent().change(old=line, new=f"    if net_amount:\n    {line}").green().done()
