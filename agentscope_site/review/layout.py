@@ -41,7 +41,8 @@ def unwrapped(bare_line: str) -> str:
 
 
 def occurrences(bare_line: str, unwrapped_text: str) -> int:
-    return f" {unwrapped_text}".count(f" {unwrapped(bare_line)}".rstrip())
+    """The text must begin with a space."""
+    return unwrapped_text.count(f" {unwrapped(bare_line)}".rstrip())
 
 
 class Passage:

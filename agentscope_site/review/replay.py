@@ -46,6 +46,8 @@ def undone(file: Comparison, edits: Sequence[RunEdit]) -> list[Change]:
     is_new = file.file.change == "add"
     found = []
     standing = _State(file, edits).standing
+    written = {change: _times_spelled_out(change, writers) for change, writers in standing.items()}
+    added, removed = _text_of(written, "+"), _text_of(written, "-")
     for change, writers in standing.items():
         if not writers:
             continue
@@ -53,22 +55,28 @@ def undone(file: Comparison, edits: Sequence[RunEdit]) -> list[Change]:
             if change not in file.wanted and is_distinctive(change.line) and change.line in file.context:
                 found.append(change)
         elif is_new or not any(edit.replaces_file for edit in writers):
-            copies = sum(change.line in edit.added for edit in writers) - len(standing.get(change.opposite, ()))
-            if file.lacks(change.line, copies) or _is_only_in_other_lines(file, change, standing):
+            copies = written[change] - written.get(change.opposite, 0)
+            may_be_gone = written[change] > file.wanted[change]
+            if file.lacks(change.line, copies) or (may_be_gone and _lacks_text(file, change.line, added, removed)):
                 found.append(change)
     return found
 
 
-def _is_only_in_other_lines(file: Comparison, change: Change, standing: dict[Change, list[RunEdit]]) -> bool:
+def _lacks_text(file: Comparison, line: str, added: str, removed: str) -> bool:
     """A short line, such as an argument, may be gone although other lines that were written hold its text."""
-    if sum(change.line in edit.added for edit in standing[change]) <= file.wanted[change]:
-        return False
-    expected = 0
-    for other, writers in standing.items():
-        if times := occurrences(change.line, unwrapped(other.line)):
-            written = sum(other.line in edit.added for edit in writers)
-            expected += times * (written if other.sign == "+" else -len(writers))
-    return expected > file.times_shown(change.line)
+    if not unwrapped(line):
+        return False  # a formatter may drop it
+    return occurrences(line, added) - occurrences(line, removed) > file.times_shown(line)
+
+
+def _times_spelled_out(change: Change, writers: Sequence[RunEdit]) -> int:
+    """An edit is also credited with the patch's other wrappings of what it added. Those are no further copies."""
+    return sum(change.line in edit.added for edit in writers) if change.sign == "+" else len(writers)
+
+
+def _text_of(changes: dict[Change, int], sign: str) -> str:
+    """Unwrapped, with each line as often as it was changed, and kept apart from the next."""
+    return "".join(f" {unwrapped(change.line)}\n" * times for change, times in changes.items() if change.sign == sign)
 
 
 def _best_span(file: Comparison, edits: Sequence[RunEdit]) -> Sequence[RunEdit]:

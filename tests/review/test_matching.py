@@ -255,6 +255,13 @@ def test_one_of_two_short_lines_taken_out_is_seen_although_other_lines_hold_its_
     assert state_after(clone, "src/rates.py", written, fewer) == "changed-since"
 
 
+def test_a_formatter_may_drop_a_line_that_is_only_wrapping(clone):
+    opening, closing = "export const Total = ({ sum }) => (\n  <p>\n", "  </p>\n);\n"
+    written = f'{opening}    <b>Total</b>\n    {{" "}}\n    <i>{{sum}}</i>\n{closing}'
+    formatted = f"{opening}    <b>Total</b> <i>{{sum}}</i>\n{closing}"
+    assert state_after(clone, "src/total.tsx", written, formatted) == "tested"
+
+
 def test_a_second_copy_of_a_line_that_the_run_moved_is_seen(clone):
     line = "    return net_amount + tax(net_amount)\n"
     clone.agent().change(old=line, new=f"    if net_amount:\n    {line}").green().done()
