@@ -6,60 +6,27 @@ from dataclasses import dataclass
 from typing import Literal
 
 from agentscope_site.analysis.commands import closing_words
-from agentscope_site.analysis.commands.exits import Exits, line_code
+from agentscope_site.analysis.commands.exits import line_code
+from agentscope_site.analysis.commands.not_run import label_is_wrong, why_not_run
 from agentscope_site.analysis.commands.recognition import Invocation
+from agentscope_site.analysis.commands.sighting import Sighting
 from agentscope_site.analysis.languages import is_source
-from agentscope_site.analysis.shell.command import Command, has_flag, operands
+from agentscope_site.analysis.shell.command import has_flag
 from agentscope_site.analysis.summaries import Summary
 from agentscope_site.analysis.terms import CheckKind, Outcome
 from agentscope_site.analysis.text import count
-from agentscope_site.model import ToolCall
 
 _FIRST_LINES = 3  # a task prints as many before it has done anything
-_TRIMMED_LINES = 1  # many runners end on a blank line, which the agent's tool does not keep
 _KILLED = {124, 130, 137, 143, -1, -2, -9, -15}
-_NOT_STARTED = re.compile(
-    r"command not found|: not found$|is not recognized as|Failed to spawn|could not determine executable"
-    r"|executable file not found|^\S{0,200}python[\d.]{0,5}(?:\.exe)?: (?:No module named|can't open file)"
-    r"|^\S{0,20}sh:.{1,200}(?:[Nn]o such file or directory|[Pp]ermission denied)|^(?:env|timeout): .{1,200}No such file"
-    r"|Missing script|Command \"[^\"]{1,80}\" not found|No rule to make target [`'][\w:-]{1,80}'\. |no makefile found"
-    r"|no task \S{1,80} found|does not contain recipe|Task ['\"][^'\"]{1,80}['\"] (?:not found|does not exist)"
-    r"|no such (?:sub)?command|Could not read package\.json|could not find `Cargo\.toml`|cannot find main module"
-    r"|does not contain main module|go\.mod file not found|Cannot connect to the Docker daemon|Could not locate Gemfile"
-    r"|error: unrecognized arguments|^ERROR: (?:file or directory )?not found|can't load config|no test specified"
-    r"|^(?:[Ee]rror: )?(?:[Uu]nknown (?:flag|option|command)|unrecognized subcommand)|Script not found|_NO_SCRIPT\b"
-    r"|(?:couldn't|could not) find (?:an? |the )?\S{0,40} ?(?:config|file)|No projects matched the filters"
-    r"|flag provided but not defined|^error: unexpected argument|Unrecognized (?:option|CLI Parameter)"
-    r"|^(?:zsh|\(eval\)):(?:\d{1,4}:)? no matches found|This is not the tsc command"
-    r"|Failed to run \w+\. Is it installed|Can't find a root directory|No files were processed in the specified paths"
-    r"|^Invalid option '-|^pattern \S{1,200}: (?:lstat|directory prefix)|No files matching the pattern",
-    re.MULTILINE,
-)
 # Their closing line speaks for every task that they were asked to run.
 _WHOLE_BUILDS = {"maven", "gradle", "tox", "nox", "turbo"}
-_PASSES_ALL = {"tee", "cat", "sed", "tr", "ts"}
 _SILENCED = {"-s", "--silent", "-q", "--quiet", "-i", "--ignore-errors", "--no-bail", "--if-present"}
-_SEARCHERS = {"grep", "egrep", "rg"}
 _TROUBLE = re.compile(
     r"(?<!no )(?<!\b0 )\b(?:err(?:ors?)?|fail\w{0,4}|fatal|panic|exception|line \d+)(?![a-z/.-]\w)|[✖✗]|\.\w{1,5}:\d",
     re.IGNORECASE,
 )
-# The runner or its surroundings gave way, whatever the code is like.
-_CRASHED = re.compile(
-    r"\bSIGABRT\b|Executable doesn't exist|EADDRINUSE|config\.webServer|heap out of memory|[Nn]o space left on device"
-    r"|[Oo]peration not permitted|[Rr]ead-only file system|\bEPERM\b|\bEACCES\b|are not trusted"
-    r"|dial tcp|Could not resolve host|Temporary failure in name resolution|\bENOTFOUND\b|Failed to (?:download|fetch)"
-    r"|parallel golangci-lint is running|node_modules missing|requires go >= |UNSUPPORTED_ENGINE"
-    r"|Cannot find module '[^'\n]{0,200}node_modules|No module named '_pytest|INTERNALERROR>|● Validation Error"
-)
-_EMPTY_TASK = re.compile(
-    r"^g?make: (?:Nothing to be done for|\S{1,80} is up to date)|^No projects matched the filters"
-    r"|^None of the selected packages has|^> (?:echo [^&|;\n]{0,200}(?:&& exit 0)?|true|exit 0)\n(?![\s\S]*^> )",
-    re.MULTILINE,
-)
 _COVERAGE_SHORT = re.compile(r"FAIL Required test coverage|coverage threshold for |ERROR: Coverage for ")
 _PASSING_LINE = re.compile(r"\bok\b|PASS")
-_CUT_SHORT = re.compile(r"truncated|Output too large|omitted")
 
 
 @dataclass(frozen=True)
@@ -69,44 +36,6 @@ class CheckResult:
     ran: bool = True  # False where it is no evidence either way
     unrecorded: bool = False  # the trace, not the agent, is why the outcome is unknown
     quiet: bool = False  # the outcome is unknown, but a failure would have shown and none did
-
-
-@dataclass(frozen=True)
-class Sighting:
-    """A check on its shell line, with all that the line shows of it."""
-
-    command: Command
-    invocation: Invocation
-    summaries: tuple[Summary, ...]
-    output: str
-    exits: Exits
-    call: ToolCall
-    prints_last: bool  # the end of `output` is its own
-
-    @property
-    def code(self) -> int | None:
-        return self.exits.codes.get(self.command.index)
-
-    @property
-    def unfiltered(self) -> bool:
-        return all(_keeps_all(stage, self.output) for stage in self.command.filters)
-
-    @property
-    def shows_all_output(self) -> bool:
-        return self.unfiltered and not self.command.output_file and not _CUT_SHORT.search(self.output)
-
-    @property
-    def sought_in_vain(self) -> tuple[str, ...]:
-        """The patterns of a search in its pipe that let nothing through."""
-        searches = _searches(self.command)
-        found_nothing = not self.output.strip() and self.call.status in ("ok", "error")
-        if not found_nothing or len(searches) != 1 or has_flag(searches[0].arguments, "v"):
-            return ()
-        return tuple(operands(searches[0].arguments))
-
-    def shows_failures(self, sign: str = "fail|test result") -> bool:
-        """Whether a failure would have come through its pipe."""
-        return all(_keeps_failures(stage, self.output, sign) for stage in self.command.filters)
 
 
 def result_of(seen: Sighting) -> CheckResult:
@@ -147,12 +76,12 @@ def _by_summary(seen: Sighting) -> CheckResult | None:
             "passed", f"{total(summaries, 'passed')} passed; a part of the suite cannot meet its coverage"
         )
     failures = [] if _is_forgiven(seen) else [summary for summary in summaries if summary.outcome == "failed"]
-    if failures and _label_is_wrong(seen):
+    if failures and label_is_wrong(seen):
         return CheckResult("unknown", "it found no such test", ran=False)
     if any(summary.task is None for summary in failures):
         return CheckResult("failed", _describe(summaries))
     passes = _own_passes(summaries, seen.invocation)
-    if not passes and (reason := _why_not_run(seen, summaries)):
+    if not passes and (reason := why_not_run(seen, summaries)):
         return CheckResult("unknown", reason, ran=False)
     if failures:
         return CheckResult("failed", _describe(summaries))
@@ -206,11 +135,13 @@ def _by_closing_words(seen: Sighting) -> CheckResult | None:
 
 def _signed_off(seen: Sighting) -> bool:
     """The task runner's own last line shows that it ended, with or without an exit code on record."""
-    keeps_the_end = all(stage.program in ("tail", "tee", "cat") for stage in seen.command.filters)
     is_its_own = seen.prints_last and not (seen.command.optional or seen.command.output_file or seen.call.background)
     has_no_failed_stage = seen.call.status == "ok" and seen.code is None
     return (
-        keeps_the_end and is_its_own and has_no_failed_stage and closing_words.signs_off(seen.invocation, seen.output)
+        seen.keeps_the_end
+        and is_its_own
+        and has_no_failed_stage
+        and closing_words.signs_off(seen.invocation, seen.output)
     )
 
 
@@ -220,13 +151,12 @@ def _shows_its_end(seen: Sighting) -> bool:
     has_ended = call.status == "ok" and not call.background and seen.code is None and "timeout " not in command.text
     # With no exit code on record, the tool may have returned while the command still ran.
     is_known_to_end = line_code(call) is not None
-    keeps_the_end = all(stage.program in ("tail", "tee", "cat") for stage in command.filters)
     errors_in_order = command.errors_shown and "2>&1" in (call.command or "")
     is_in_sight = errors_in_order and not command.output_file
     is_sure_to_run = not command.optional and (
         seen.prints_last or all(seen.exits.codes.get(each) == 0 for each in command.needs)
     )
-    return is_sure_to_run and has_ended and is_known_to_end and keeps_the_end and is_in_sight
+    return is_sure_to_run and has_ended and is_known_to_end and seen.keeps_the_end and is_in_sight
 
 
 def _without_either(seen: Sighting) -> CheckResult:
@@ -301,33 +231,6 @@ def _describe_breakage(broken: list[Summary]) -> str:
     return "it did not build" if broken[0].kind == "build" and not broken[0].task else "it reported a failure"
 
 
-def _label_is_wrong(seen: Sighting) -> bool:
-    """unittest reports a name that it cannot find as a test that failed."""
-    if "_FailedTest" not in seen.output or "Ran 1 test " not in seen.output:
-        return False
-    missing = re.findall(r"(?:No module named|has no attribute) '([\w.]{1,200})'", seen.output)
-    return any(f".{name}." in f".{word}." for name in missing[-1:] for word in seen.command.arguments)
-
-
-def _why_not_run(seen: Sighting, summaries: Sequence[Summary]) -> str | None:
-    collected_nothing = seen.code == 5 and seen.invocation.language == "python"
-    if collected_nothing or any(summary.outcome == "no-tests" for summary in summaries):
-        return "it ran no test"
-    if seen.code == 0:
-        is_empty_task = seen.invocation.task and not summaries and _has_nothing_to_run(seen)
-        return "its task had nothing to run" if is_empty_task else None
-    ends = seen.output if len(seen.output) < 2000 else f"{seen.output[:1000]}\n{seen.output[-1000:]}"
-    if seen.code in (126, 127) or _NOT_STARTED.search(ends):
-        return "it could not start"
-    return "it crashed before it checked anything" if _CRASHED.search(ends) else None
-
-
-def _has_nothing_to_run(seen: Sighting) -> bool:
-    """A build that is up to date has passed. A test that is has not run."""
-    is_brief = len(seen.output) < 500
-    return seen.invocation.kind == "test" and is_brief and _EMPTY_TASK.search(seen.output) is not None
-
-
 def _is_conclusive(summary: Summary, seen: Sighting) -> bool:
     code = seen.code
     if code == 0:
@@ -356,26 +259,6 @@ def _names_one_file(invocation: Invocation) -> bool:
     return invocation.task is None and len(invocation.targets) == 1 and is_source(invocation.targets[0])
 
 
-def _keeps_all(stage: Command, output: str) -> bool:
-    """Whether this stage of a pipe let every line through."""
-    if stage.program not in ("head", "tail"):
-        return stage.program in _PASSES_ALL
-    given = re.search(r"\d{1,9}", " ".join(stage.arguments))
-    limit = int(given[0]) if given else 10
-    lines_shown = output.rstrip().count("\n") + 1
-    return not has_flag(stage.arguments, "c") and lines_shown + _TRIMMED_LINES < limit
-
-
-def _keeps_failures(stage: Command, output: str, sign: str) -> bool:
-    if stage.program in _SEARCHERS:
-        return has_flag(stage.arguments, "v") != bool(re.search(sign, " ".join(stage.arguments), re.IGNORECASE))
-    return stage.program == "tail" or _keeps_all(stage, output)
-
-
-def _searches(command: Command) -> list[Command]:
-    return [stage for stage in command.filters if stage.program in _SEARCHERS]
-
-
 def _task_was_calm(seen: Sighting) -> bool:
     """It may not have ended, so this is no pass. But a runner that reports failures reported none."""
     is_whole = seen.shows_all_output and seen.command.errors_shown and seen.prints_last and not seen.call.background
@@ -385,12 +268,12 @@ def _task_was_calm(seen: Sighting) -> bool:
 
 def _search_found_nothing(seen: Sighting) -> bool:
     """Claude Code takes that for no error, and records no exit code."""
-    return seen.call.status == "ok" and bool(_searches(seen.command)) and not seen.output.strip()
+    return seen.call.status == "ok" and bool(seen.searches) and not seen.output.strip()
 
 
 def _hides_only_passes(seen: Sighting) -> bool:
     """As in `go test ./... | grep -v ^ok`."""
-    searches = _searches(seen.command)
+    searches = seen.searches
     names_passes = any(_PASSING_LINE.search(word) for stage in searches for word in stage.arguments)
     return all(has_flag(stage.arguments, "v") for stage in searches) and (names_passes or bool(seen.summaries))
 
@@ -402,7 +285,7 @@ def _is_quiet(seen: Sighting) -> bool:
         return False
     if seen.invocation.kind == "test":
         # With no search in the pipe, the summary that is missing should have been there.
-        shown = bool(_searches(command)) and seen.shows_failures()
+        shown = bool(seen.searches) and seen.shows_failures()
     else:
         shown = seen.shows_failures(r"error|fail|\.\w+:")
     return shown and not _TROUBLE.search(seen.output)

@@ -8,9 +8,10 @@ from functools import cached_property
 
 from agentscope_site.analysis.commands.events import Attempt, Commit, Executed, Read, Said, Write
 from agentscope_site.analysis.commands.lines import read_line
-from agentscope_site.analysis.commands.outcomes import Sighting, result_of
+from agentscope_site.analysis.commands.outcomes import result_of
 from agentscope_site.analysis.commands.packages import package_folders
 from agentscope_site.analysis.commands.recognition import Invocation, Recogniser
+from agentscope_site.analysis.commands.sighting import Sighting
 from agentscope_site.analysis.commands.tools import TASK_RUNNERS
 from agentscope_site.analysis.commands.work_trees import WorkTree, may_carry_work, tree_of
 from agentscope_site.analysis.paths import is_outside, name_of
