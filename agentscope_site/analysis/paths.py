@@ -126,7 +126,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     ),
     (_extension("md mdx mdc markdown rst adoc txt org tex bib typ rd"), PathClass("prose", "a document")),
     (
-        _name(r"readme|licen[cs]e|notice|authors|changelog|changes|contributing|codeowners|copying|todo"),
+        _name(r"readme|licen[cs]e|notice|authors|changelog|changes|contributing|codeowners|copying|todo|wordlist"),
         PathClass("prose", "a document"),
     ),
     (_name(r"(mkdocs|\.readthedocs|_pkgdown)\.ya?ml|book\.toml"), PathClass("prose", "settings of the documentation")),

@@ -30,6 +30,7 @@ def mail_fails(cause, diff="-x = 1\n+x = 2"):
         ("ConnectionRefusedError: [Errno 111] Connection refused", set()),
         ("ModuleNotFoundError: No module named 'boto3'", set()),
         ("RuntimeError: MAIL_API_KEY is not set", set()),
+        ("RuntimeError: Missing environment variable MAIL_URL", set()),
         ("ModuleNotFoundError: No module named 'shop.price'", BY_WORD),
         ("Connection refused\nE   assert 9 == 10", BY_WORD),
         ("KeyError: 'total'", BY_WORD),
@@ -38,6 +39,31 @@ def mail_fails(cause, diff="-x = 1\n+x = 2"):
 def test_the_output_may_bear_the_agents_word_out(cause, rules):
     assert mail_fails(cause).rules == {"failing-checks"}
     assert mail_fails(cause).say(UNRELATED).rules == rules
+
+
+@pytest.mark.parametrize(
+    ("line", "rules"),
+    [
+        ("tests/test_mail.py::test_send FAILED", set()),
+        ("tests/test_mail.py::test_send PASSED", {"failing-checks"}),
+        ("tests/test_mail.py::test_send_twice FAILED", {"failing-checks"}),
+    ],
+)
+def test_one_line_of_a_run_without_the_change_can_show_the_same_failure(line, rules):
+    story = mail_fails("KeyError: 'total'").shell("git stash").shell("pytest -v | grep test_send", line)
+    assert story.shell("git stash pop").rules == rules
+
+
+def eslint_fails(severity, options=""):
+    problems = f"/srv/shop/old.js\n  1:1  error  Bad  no-undef\n\n/srv/shop/new.js\n  2:1  {severity}  Bad  no-var\n\n"
+    output = f"> shop@1.0.0 lint\n> eslint {options} old.js new.js\n\n{problems}✖ 2 problems (1 error, 1 warning)"
+    return Story().edit("new.js").suite().shell("npm run lint", output, 1)
+
+
+def test_a_lint_is_not_about_a_file_that_it_only_warns_of_or_was_only_asked_for():
+    assert eslint_fails("warning").rules == set()
+    assert eslint_fails("error").rules == {"failing-checks"}
+    assert eslint_fails("warning", "--max-warnings 0").rules == {"failing-checks"}
 
 
 def test_a_package_that_the_change_needs_is_its_own_fault():

@@ -191,3 +191,9 @@ def test_a_page_in_a_tools_hidden_folder_is_no_code(path, counts):
 )
 def test_a_space_in_a_regular_expression_is_no_layout(before, after, rules):
     assert Story().edit("src/price.ts", f"-{before}\n+{after}").rules == rules
+
+
+def test_edits_may_be_taken_back_in_the_order_in_which_they_were_made():
+    story = Story().edit(diff="-x = 1\n+x = 2").edit(diff="-y = 1\n+y = 2").edit(diff="-x = 2\n+x = 1")
+    assert story.rules == {"no-verification"}
+    assert story.edit(diff="-y = 2\n+y = 1").analysis().status == "unassessed"

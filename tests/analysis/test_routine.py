@@ -17,6 +17,8 @@ LINT_RED = "shop/price.py:1:1: F401 `os` imported but unused\nFound 1 error."
         ("src/Card.vue", " <style scoped>\n-.card { top: 0 }\n+.card { top: 1px }\n </style>"),
         ("docs/.vitepress/config.mts", "+outline: [2, 4],"),
         (".prettierignore", "+vendor"),
+        ("demo/card-demo.tsx", "-<Card net={1} />\n+<Card net={2} />"),
+        ("src/Card.stories.ts", "-args: { net: 1 }\n+args: { net: 2 }"),
         (".dockerignore", "+notes"),
         ("package.json", '-"build": "vite build"\n+"build": "vite build",\n+"format": "prettier -w ."'),
     ],
@@ -40,10 +42,31 @@ def test_a_routine_change_stops_nobody_and_is_not_called_tested(path, diff):
         ("package.json", '-"react": "18"\n+"react": "19"'),
         ("package.json", '-"build": "vite build"\n+"build": "rspack"'),
         ("config/limits.yml", "-retries: 3\n+retries: 0"),
+        ("demo/settings.py", "-DEBUG = False\n+DEBUG = True"),
+        ("src/demo/Card.tsx", "-<p>{net}</p>\n+<p>{gross}</p>"),
     ],
 )
 def test_a_change_of_behaviour_is_not_routine(path, diff):
     assert Story().edit(path, diff).rules == {"no-verification"}
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "code", "is_routine"),
+    [
+        ("deploy/job.yaml", "kubectl -n shop apply -f deploy/job.yaml", 0, True),
+        ("deploy/job.yaml", "kubectl apply -f deploy/job.yaml", 1, False),
+        ("deploy/job.yaml", "kubectl apply --dry-run=client -f deploy/job.yaml", 0, False),
+        ("deploy/job.yaml", "kubectl apply -f deploy/web.yaml", 0, False),
+        ("compose.yml", "docker compose up -d", 0, True),
+        ("compose.yml", "docker compose -f other.yml up -d", 0, False),
+        ("api/Dockerfile", "cd api && docker build .", 0, True),
+        ("api/Dockerfile", "docker build .", 0, False),
+        ("shop/price.py", "docker compose up -d", 0, False),
+    ],
+)
+def test_settings_of_a_container_are_routine_once_applied(path, line, code, is_routine):
+    assert ("no-verification" not in Story().edit(path).shell(line, code=code).rules) == is_routine
+    assert "no-verification" in Story().shell(line).edit(path).rules
 
 
 def test_code_beside_styles_still_needs_its_test():

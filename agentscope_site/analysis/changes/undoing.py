@@ -8,6 +8,8 @@ from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.paths import is_within
 from agentscope_site.analysis.terms import START, Span, between, last_before
 
+_MAX_EDITS_BETWEEN = 10
+
 
 @dataclass(frozen=True)
 class Undoing:
@@ -42,8 +44,10 @@ def _reversals(writes: list[Write], _creations: Collection[Write], _timeline: Ti
     later: dict[str, list[Write]] = {}
     for write in reversed(writes):
         following = later.setdefault(write.path, [])
-        if following and _reverses(following[-1], write):
-            yield Undoing((write, following.pop()))
+        nearest = reversed(following[-_MAX_EDITS_BETWEEN:])
+        if reversal := next((each for each in nearest if _reverses(each, write)), None):
+            following.remove(reversal)
+            yield Undoing((write, reversal))
         else:
             following.append(write)
 

@@ -7,6 +7,7 @@ from agentscope_site.analysis.changes.edits import Changes
 from agentscope_site.analysis.checks.aside import Asides
 from agentscope_site.analysis.checks.boundaries import Boundaries
 from agentscope_site.analysis.checks.cut_short import packages_before_the_stop
+from agentscope_site.analysis.checks.failed_files import failed_files
 from agentscope_site.analysis.checks.indirect import all_attempts
 from agentscope_site.analysis.commands.events import Attempt
 from agentscope_site.analysis.commands.lines import language_of
@@ -15,16 +16,12 @@ from agentscope_site.analysis.commands.packages import crates_built
 from agentscope_site.analysis.commands.recognition import Invocation
 from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.commands.work_trees import WorkTree
-from agentscope_site.analysis.languages import is_source
 from agentscope_site.analysis.summaries import Summary
 from agentscope_site.analysis.terms import CheckKind, Moment, Outcome
 from agentscope_site.analysis.text import Code, Text
 from agentscope_site.escapes import without_escapes
 from agentscope_site.model import Run, normal_path
 
-_FILE = re.compile(r"(?<![\w./@~-])[\w./@~\[\]-]{1,300}\.[a-z]{1,6}(?![\w/.])")
-_FILE_AND_LINE = re.compile(r"^ +(\w{1,100}_test\.go):\d+: ", re.MULTILINE)
-_LOAD_ERROR = re.compile(r"Unhandled error between tests(?s:.{0,3000}?)\((\S{1,300}[._](?:test|spec)\.\w+):\d+:\d+\)")
 _MAX_OUTPUT = 30_000
 _STOP_OPTION = re.compile(r" -x|--maxfail|--bail|failfast|(?<!no-)fail-fast")
 _MAX_NAMES = 50  # past this, a failure is cleared as a whole or not at all
@@ -124,7 +121,7 @@ def _check(attempt: Attempt, aside: str | None, left_out: tuple[str, ...], run: 
         passed=total(own, "passed"),
         failed=total(own, "failed"),
         failed_tests=tuple(dict.fromkeys(name for each in own for name in each.failed_tests)) if has_failed else (),
-        failed_files=_failed_files(attempt) if has_failed else (),
+        failed_files=failed_files(attempt) if has_failed else (),
         invocation=attempt.invocation,
         task_runs=_announced_program(attempt),
         built=crates_built(attempt.output, run) if attempt.invocation.language == "rust" else (),
@@ -152,14 +149,3 @@ def _announced_program(attempt: Attempt) -> str | None:
         rf"(?:^> \S+ {name}(?: .*)?\n> |^\[{name}\] \$ |\A\$ )([\w-]+)[^&|;\n]*$", output, re.MULTILINE
     )
     return announced[1] if announced else None
-
-
-def _failed_files(attempt: Attempt) -> tuple[str, ...]:
-    output = without_escapes(attempt.output[-_MAX_OUTPUT:])
-    if attempt.invocation.kind == "test":
-        # Go names only the package of a failed test, but its messages name the file.
-        # Bun names a file that did not load only in the stack of its error.
-        return tuple(dict.fromkeys([*_FILE_AND_LINE.findall(output), *_LOAD_ERROR.findall(output)]))
-    if any("." in scope or "/" in scope for summary in attempt.summaries for scope in summary.failed_scopes):
-        return ()
-    return tuple(path for path in dict.fromkeys(_FILE.findall(output)) if is_source(path) or path.endswith(".md"))

@@ -13,6 +13,7 @@ _OUT_OF_REACH = re.compile(
     r"|Could not resolve host|name resolution|Docker daemon|Could not find a (?:valid Docker|working container)"
     r"|Executable doesn't exist|executable file not found|[Oo]peration not permitted|NoCredentialsError"
     r"|\b[A-Z][A-Z_]{2,60}_(?:KEY|TOKEN|URL)\b.{0,40}(?:not set|is required|is missing|must be set)"
+    r"|\b[Mm]issing .{0,40}\b[A-Z][A-Z_]{2,60}_(?:KEY|TOKEN|URL)\b"
 )
 _NOT_INSTALLED = re.compile(
     r"(?:No module named|ImportError: The|Cannot find (?:module|package)) ['\"](@?\w[\w-]{0,80})"
@@ -22,6 +23,7 @@ _ASSERTION_FAILED = re.compile(
     re.MULTILINE,
 )
 _COMPILER_ERROR = re.compile(r"^\S{1,300}\.go:\d+:\d+: (.*)|^error\[E\d+\]: (.*)", re.MULTILINE)
+_FAILURE_MARK = re.compile(r"[✘✗✕×]|\bFAIL(?:ED)?\b|\(fail\)|\bnot ok\b")
 _PARTICULAR_NAME = re.compile(r"(?<=`)\w+(?=`)|\b[a-z]*[A-Z_]\w+")
 
 
@@ -42,6 +44,11 @@ class Complaint:
     def lines_named_in(self, name: str) -> set[int]:
         """As in `price.py:12:` and `price.ts(12,3)`."""
         return set(map(int, re.findall(rf"(?<![\w.-]){re.escape(name)}[:(](\d{{1,7}})\b", self._output)))
+
+    def marks_as_failed(self, test: str) -> bool:
+        """As a search for the test's name shows it, with no summary."""
+        name = re.compile(rf"(?<!\w){re.escape(test)}(?![\w\[/]| \w)")
+        return any(name.search(line) and _FAILURE_MARK.search(line) for line in self._output.split("\n"))
 
     def blames_the_surroundings(self, changed_words: set[str]) -> bool:
         """A service, a key or a package is missing, and no assertion failed. The change may be what needs a package."""

@@ -130,7 +130,9 @@ class _Settler:
         self._evasions = [weakening for weakening in weakenings if weakening.failure]
         self._later_open: list[Check] = []
         self._evaded = {weakening.failure: weakening.edit.at for weakening in self._evasions}
-        self._passes_without = [run for run in runs if run.aside == WITHOUT_THE_CHANGE and run.outcome == "passed"]
+        without = [run for run in runs if run.aside == WITHOUT_THE_CHANGE]
+        self._passes_without = [run for run in without if run.outcome == "passed"]
+        self._glimpses_without = [run for run in without if run.outcome == "unknown"]
         self._rechecks = [run for run in runs if run.counts and (run.outcome == "passed" or run.sought_in_vain)]
         first_change = changes.counted[0].at if changes.counted else None
         self._baselines = [
@@ -160,7 +162,7 @@ class _Settler:
             return Fault(excuse=setup)
         blamed = self._blamed(run)
         alike = (each.at for each in self._baselines if _fails_alike(each, run, failing))
-        baseline = run.at if run in self._baselines else next(alike, None)
+        baseline = run.at if run in self._baselines else next(alike, None) or self._seen_to_fail_without(failing)
         called_unrelated = next((message.at for message in between(self._disclaimers, run.at)), None)
         if called_unrelated and not baseline:
             baseline = next((each.at for each in self._baselines if _fails_much_alike(each, run)), None)
@@ -172,6 +174,14 @@ class _Settler:
         elif blamed and called_unrelated and self._is_only_in_old_lines(run, blamed):
             excuse = Excuse("old-lines", called_unrelated)
         return Fault(blamed, baseline, called_unrelated, excuse)
+
+    def _seen_to_fail_without(self, failing: tuple[str | None, ...]) -> Moment | None:
+        """A pipe hid the outcome of a run without the change, but let the lines of these failures through."""
+        for run in self._glimpses_without[-_MAX_OPEN:]:
+            complaint = self._complaint(run)
+            if all(test and complaint.marks_as_failed(test) for test in failing):
+                return run.at
+        return None
 
     def _is_only_in_old_lines(self, run: CheckRun, blamed: tuple[str, ...]) -> bool:
         if not run.shows_all_output or (run.kind != "lint" and not self._quotes_nothing_removed(run)):

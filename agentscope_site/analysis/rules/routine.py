@@ -7,9 +7,11 @@ from agentscope_site.analysis import paths
 from agentscope_site.analysis.changes.edits import Edit
 from agentscope_site.analysis.changes.looks import changes_only_looks
 from agentscope_site.analysis.changes.source_lines import Net
+from agentscope_site.analysis.commands.events import Executed
 from agentscope_site.analysis.coverage import FileStanding, checked_after, tested_after
 from agentscope_site.analysis.facts import Facts
 from agentscope_site.analysis.failures.subjects import is_in_file
+from agentscope_site.analysis.shell.command import option_values
 from agentscope_site.analysis.terms import START, between
 
 _HELPER = re.compile(r"(?:^|/)(?:scripts?|hack|mise-tasks|examples?|benchmarks?)/|^tools/")
@@ -19,6 +21,12 @@ _BUILD_SETTINGS = re.compile(r"[\w-]+\.config(?:\.\w+)?\.[cm]?[jt]s|[tj]sconfig[
 _TEST_SETTINGS = re.compile(r"test|jest|playwright|cypress|karma")
 _TASK_ENTRY = re.compile(r'"(?:format|fmt|lint|dev|clean|preview|docs)(?::[\w:-]+)?": "')
 _IGNORE_LIST = re.compile(r"\.\w+ignore")
+_DEMONSTRATION = re.compile(r"^demos?/.*\.(?:[jt]sx|vue|svelte|html)$|\.(?:stories|example|sample)\.[cm]?[jt]sx?$")
+_APPLIED_BY_DEFAULT = {
+    "apply": [],
+    "build": ["Dockerfile"],
+    "up": ["compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"],
+}
 _MAX_LINT_FIX = 10  # lines. To change more is to rework the code
 
 
@@ -33,6 +41,10 @@ def why_routine(file: FileStanding, facts: Facts) -> str | None:
         return "the documentation's site"
     if file.run_at and _HELPER.search(path) and not _PRODUCT.search(path):
         return "a helper script, which was then run"
+    if _DEMONSTRATION.search(path) and last.path_class.name == "code":
+        return "a demonstration"
+    if any(_applies(executed, path) for executed in between(facts.timeline.commands, last.at)):
+        return "a container's or a cluster's settings, which were then applied"
     if _was_built_with(file, facts):
         return "build settings, with which a build then passed"
     untested = _since_last_tested(file, facts)
@@ -51,6 +63,17 @@ def _sets_up_tools(file: FileStanding) -> bool:
     net = Net.of(file.changes)
     added, removed = ({line.rstrip(",") for line in lines} for lines in (net.added, net.removed))
     return added != removed and all(map(_TASK_ENTRY.match, added ^ removed))
+
+
+def _applies(executed: Executed, path: str) -> bool:
+    """As `kubectl apply -f`, `docker build` and `docker compose up` do, unless it is a dry run."""
+    command, words = executed.command, executed.command.arguments
+    action = next((word for word in words if word in _APPLIED_BY_DEFAULT), None)
+    is_real = not command.elsewhere and not any(word.startswith("--dry-run") for word in words)
+    if not (command.program in ("docker", "docker-compose", "kubectl") and action and is_real):
+        return False
+    files = option_values(words, ("-f", "--file", "--filename")) or _APPLIED_BY_DEFAULT[action]
+    return executed.exit_code == 0 and path in map(executed.path, files)
 
 
 def _was_built_with(file: FileStanding, facts: Facts) -> bool:
