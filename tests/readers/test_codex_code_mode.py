@@ -12,6 +12,7 @@ FAILED = "Script failed\nWall time 0.1 seconds\nOutput:\n"
 PYTEST = 'const r = await tools.exec_command({cmd: "pytest"});'
 BOTH = 'const rs = await Promise.all([tools.exec_command({cmd: "a"}), tools.exec_command({cmd: "b"})]);'
 PATCHING = f"text(await tools.apply_patch({json.dumps(samples.PATCH)}));"
+RUNNING = '{"output": "..", "session_id": 7}'
 CHANGES = {"/srv/shop/tax.py": {"type": "update", "unified_diff": "@@ -3 +3 @@\n-down\n+up\n"}}
 
 
@@ -87,6 +88,9 @@ def test_a_script_that_cannot_be_followed_is_shown_whole_and_reported(read, sour
         ("text(JSON.stringify(r))", [result("boom", exit_code=1)], ("error", 1, "boom")),
         ("text(r.output); text(`exit=${r.exit_code}`)", ["fine", "exit=0"], ("ok", 0, "fine\nexit=0")),
         ("text(r)", [result("..", session_id=7)], ("pending", None, "..")),
+        ("text('Tests\\n' + JSON.stringify(r))", ["Tests\n" + result("boom", exit_code=1)], ("error", 1, "boom")),
+        ("text({output: r.output, session_id: r.session_id})", [RUNNING], ("pending", None, "..")),
+        ("text(r.output)", [RUNNING], ("ok", None, RUNNING)),
     ],
 )
 def test_a_completed_script_is_no_exit_code(read, printing, blocks, expected):

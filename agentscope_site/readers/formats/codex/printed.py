@@ -60,9 +60,7 @@ def _answer(shown: _Shown) -> Answer:
     facts: Json = {}
     outputs = []
     for block, fields in shown:
-        result = embedded_object(block)
-        is_whole = "output" not in fields and ("chunk_id" in result or "wall_time_seconds" in result)
-        if is_whole or ("exit_code" in fields and "exit_code" in result) or result.keys() >= {"output", "exit_code"}:
+        if result := _result_in(block, fields):
             facts |= result
             outputs.append(text(result.get("output")))
             continue
@@ -76,6 +74,18 @@ def _answer(shown: _Shown) -> Answer:
         return Answer(output, exit_code)
     # A script can catch a failure and print it.
     return Answer("" if output == "{}" else output, status=failure_of(output) or "ok", session=session)
+
+
+def _result_in(block: str, fields: frozenset[str]) -> Json:
+    """The result, or some of its fields, as JSON. Other JSON is what the command itself printed."""
+    result = embedded_object(block)
+    if "output" not in fields:
+        after_a_heading = result or embedded_object(block.partition("\n")[2])
+        if "chunk_id" in after_a_heading or "wall_time_seconds" in after_a_heading:
+            return after_a_heading
+    # A command that still runs has a session and no exit code.
+    has_its_state = not fields.isdisjoint(result.keys() & {"exit_code", "session_id"})
+    return result if has_its_state or result.keys() >= {"output", "exit_code"} else {}
 
 
 def _at_an_end(pattern: re.Pattern[str], block: str) -> str | None:
