@@ -68,6 +68,7 @@ _has_test_name = re.compile(
     r"(?:^|/)(?:test_[^/]{0,200}|tests?\.\w+)$|[._-](?:test|spec|cy|unittest)s?\.\w+$"
     r"|[a-z0-9](?:Tests?|Spec|IT)\.(?:java|kt|scala|groovy|cs|fs|php|swift)$|\.bats$"
 ).search
+_has_settings_extension = _extension("toml yml yaml json jsonc ini cfg conf properties xml plist")
 _has_helper_name = _name(r"conftest\.py|__init__\.py|(?:test_?)?(?:helper|util|fixture|setup|mock)s?(?:_test)?\.\w+")
 
 
@@ -159,6 +160,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         ),
         LINT_SETTINGS,
     ),
+    (lambda path: _is_test(path) and _has_settings_extension(path), TEST_SUPPORT),
     (_is_test, TEST),
     (lambda path: _in_test_folder(path) or posixpath.basename(path) == "conftest.py", TEST_SUPPORT),
     (
@@ -179,7 +181,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         PathClass("prose", "settings of Git, an editor or an agent"),
     ),
     (_start(_HIDDEN_FOLDER + r"(.{0,200}/)?([\w*-]{1,100}|[^/]{1,100}\.jsonl?)$"), _TOOL_STATE),
-    (_extension("toml yml yaml json jsonc ini cfg conf properties xml plist"), PathClass("configuration", "settings")),
+    (_has_settings_extension, PathClass("configuration", "settings")),
 )
 
 
@@ -229,7 +231,7 @@ class Paths:
 _is_rebuilt = _folder(
     r"[._]?(build|dist|target|out|output|bin|obj|coverage|site|vendor|deps|Pods|env|logs?|cache|generated|gen"
     r"|artifacts|reports?|te?mp)([_-][\w*-]{0,30})?|cmake-build[\w-]{0,30}|\.(eggs|nyc_output|hypothesis|vite)"
-    r"|\.(dart_tool|angular|astro|wrangler|expo|pnpm-store|playwright[\w-]{0,20})|\.venv[\w.-]{1,20}|[\w.-]{1,40}[_-](te?mp|build|cache|output)"
+    r"|\.(dart_tool|angular|astro|wrangler|expo|pnpm-store|playwright[\w-]{0,20})|\.venv[\w.-]{1,20}|[\w.-]{1,40}[_-](te?mp|build|dist|cache|output)"
 )
 _SCRATCH_WORD = re.compile(
     r"(^|[_.-])(repro\w{0,8}|debug|scratch|te?mp|verify|verification|playground|probe)([_.\d-]|$)", re.IGNORECASE

@@ -15,6 +15,20 @@ def outcomes(story):
 
 
 @pytest.mark.parametrize(
+    ("line", "output", "outcome"),
+    [
+        ("pnpm test:unit 2>&1 | tail -1", " ELIFECYCLE  Command failed with exit code 1.", "failed"),
+        ("yarn test 2>&1 | tail -2", "error Command failed with exit code 1.\ninfo Visit the manual.", "failed"),
+        ("task test 2>&1 | tail -1", 'task: Failed to run task "test": exit status 1', "failed"),
+        ("pnpm test:unit 2>&1 | tail -1", " ELIFECYCLE  Command failed with exit code 127.", "unknown"),
+        ("pnpm test:unit 2>&1 | tail -1; pnpm dev", " ELIFECYCLE  Command failed with exit code 1.", "unknown"),
+    ],
+)
+def test_the_task_runners_last_line_shows_a_failure(line, output, outcome):
+    assert outcomes(Story().shell(line, output)) == [("test", outcome)]
+
+
+@pytest.mark.parametrize(
     ("line", "output"),
     [
         ("make test 2>&1 | tail -3", LOGS),
@@ -41,7 +55,6 @@ def test_the_end_shows_a_pass(line, output):
         ("grep -q x a && make test 2>&1 | tail -3; cat notes", LOGS),
         ("timeout 5 make test 2>&1 | tail -3", LOGS),
         ("make test 2>&1 | tail -3", "make: Nothing to be done for 'test'."),
-        ("pnpm test 2>&1 | tail -3", " ELIFECYCLE  Command failed with exit code 1."),
         ("npm test 2>&1 | tail -9", f"{OWN_RUNNER}\nTypeError: total is undefined\nError: 1 suite broke"),
         ("npm test 2>&1 | tail -30", "Passed: 1\nFailed: 2\n" + "note\n" * 15 + OWN_RUNNER),
         ("npm test 2>&1 | tail -9", PRETTIER + "\nthe next stage" * 4),

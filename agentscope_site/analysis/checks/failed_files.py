@@ -7,7 +7,8 @@ from agentscope_site.analysis.languages import is_source
 from agentscope_site.escapes import without_escapes
 
 _MAX_OUTPUT = 30_000
-_FILE = re.compile(r"(?<![\w./@~-])[\w./@~\[\]-]{1,300}\.[a-z]{1,6}(?![\w/.])")
+# Web frameworks name files and folders `[id]`, `(shop)`, `$id` and `+page`.
+_FILE = re.compile(r"(?<![\w./@~-])(?:[\w./@~\[\]$+-]|(?<=/)\([\w.-]{1,40}\)){1,300}\.[a-z]{1,6}(?![\w/.])")
 _FILE_AND_LINE = re.compile(r"^ +(\w{1,100}_test\.go):\d+: ", re.MULTILINE)
 _LOAD_ERROR = re.compile(r"Unhandled error between tests(?s:.{0,3000}?)\((\S{1,300}[._](?:test|spec)\.\w+):\d+:\d+\)")
 # A task runner repeats the command, and markdownlint what it was asked for.

@@ -27,6 +27,11 @@ _TROUBLE = re.compile(
 )
 # Yarn prints its line only after a success. mise reports a failure after its own.
 _SIGN_OFFS = {"yarn": re.compile(r"(?:✨ +)?Done in [\d.]+s\."), "mise": re.compile(r"Finished in [\d.]+m?s")}
+_LAST_WORDS = {
+    "pnpm": re.compile(r"ELIFECYCLE\W+Command failed with exit code (?!127)\d+\.$"),
+    "yarn": re.compile(r"^error Command failed with exit code (?!127)\d+\.$", re.MULTILINE),
+    "task": re.compile(r"task: Failed to run task .*: exit status (?!127)\d+$"),
+}
 
 
 def signs_off(invocation: Invocation, output: str) -> bool:
@@ -34,6 +39,12 @@ def signs_off(invocation: Invocation, output: str) -> bool:
     if not sign_off or not ends_calmly(output):
         return False
     return sign_off.fullmatch(_ending(output, 1)) is not None
+
+
+def gives_up(invocation: Invocation, output: str) -> bool:
+    """It ends on the task runner's own word of a failure, which does not name the task."""
+    last_words = _LAST_WORDS.get(invocation.tool.partition(" ")[0])
+    return bool(invocation.task and last_words and last_words.search(_ending(output, 2)))
 
 
 def ends_calmly(output: str) -> bool:

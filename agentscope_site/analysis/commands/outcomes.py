@@ -119,6 +119,10 @@ def _by_closing_words(seen: Sighting) -> CheckResult | None:
     invocation, output = seen.invocation, seen.output
     if _signed_off(seen):
         return CheckResult("passed", f"{invocation.tool} said that it was done, and reported no failure")
+    # Of a lint, that would not tell whether a changed file is at fault.
+    ends_a_test = invocation.kind == "test" and seen.prints_last and _shows_its_end(seen)
+    if ends_a_test and closing_words.gives_up(invocation, output):
+        return CheckResult("failed", f"{invocation.tool} reported a failure")
     is_calm = closing_words.ends_calmly(output) if seen.prints_last else closing_words.is_calm_throughout(output)
     if not (_shows_its_end(seen) and is_calm):
         return None

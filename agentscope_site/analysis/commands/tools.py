@@ -107,8 +107,10 @@ _TABLE: dict[str, Tool] = {
     "flake8, pyflakes, pycodestyle": Tool("lint", "python", valued="--select --max-line-length", silent=True),
     "black, isort, ruff format": Tool("lint", "python", only_with=_CHECK_MODE),
     "eslint, stylelint": Tool("lint", "javascript", valued="-c --config --ext --max-warnings -f", silent=True),
-    "oxlint, biome check, biome lint, biome ci, next lint, ng lint, deno lint": Tool("lint", "javascript"),
-    "prettier": Tool("lint", "javascript", only_with=f"{_CHECK_MODE} -c"),
+    "oxlint, ultracite check, biome check, biome lint, biome ci, next lint, ng lint, deno lint": Tool(
+        "lint", "javascript"
+    ),
+    "prettier, oxfmt": Tool("lint", "javascript", only_with=f"{_CHECK_MODE} -c"),
     "go vet, staticcheck": Tool("lint", "go", valued="-tags", silent=True),
     "golangci-lint run": Tool("lint", "go", valued="-c --config --timeout -E --enable --enable-only --build-tags"),
     "cargo clippy": Tool("lint", "rust", valued="-p --features -D -W -A", names=True),
@@ -140,6 +142,7 @@ FORMATTERS = {name for name, tool in TOOLS.items() if tool.only_with} | {
     "gofmt",
     "goimports",
     "biome format",
+    "ultracite fix",
 }
 
 

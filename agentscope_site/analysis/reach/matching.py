@@ -17,6 +17,7 @@ _MANNERS = {
 }
 _GENERAL = VAGUE_WORDS.union(*TASK_WORDS.values(), _MANNERS) - {"e2e"}
 _EVERYTHING = {"all", "ci", "full"}
+_TELLING_COUNT = 50  # two smaller suites may be of one size by chance
 
 
 def covers(later: CheckRun, failure: CheckRun, test: str | None = None) -> bool:
@@ -24,7 +25,7 @@ def covers(later: CheckRun, failure: CheckRun, test: str | None = None) -> bool:
     new, old = later.invocation, failure.invocation
     if test and any(test in summary.passed_tests for summary in later.summaries):
         return True
-    if _reran_the_failed_part(later, failure):
+    if _reran_the_failed_part(later, failure) or _passed_as_many_tests(later, failure):
         return True
     if not _same_job(later, failure) or not _filters_let_through(new, old, test):
         return False
@@ -61,6 +62,18 @@ def _reran_the_failed_part(later: CheckRun, failure: CheckRun) -> bool:
     failed = [summary for summary in failure.summaries if summary.outcome == "failed"]
     failed_tasks = {summary.task for summary in failed if summary.task}
     return failed_tasks == {new.task} and all(summary.kind == new.kind for summary in failed)
+
+
+def _passed_as_many_tests(later: CheckRun, failure: CheckRun) -> bool:
+    """`npm test` ended on 1 failed and 539 passed, and `npm run test:python` on 540 passed, by the same runner."""
+    new, old = later.invocation, failure.invocation
+    if later.outcome != "passed" or not (failure.passed and failure.failed) or failure.passed < _TELLING_COUNT:
+        return False
+    has_the_same_runners = {each.runner for each in later.summaries} == {
+        each.runner for each in failure.summaries if not each.task
+    }
+    is_unfiltered = not (new.selects or new.excludes) and new.folder == old.folder
+    return has_the_same_runners and is_unfiltered and later.passed == failure.passed + failure.failed
 
 
 def _scopes_of(failure: CheckRun, test: str | None) -> list[str]:
