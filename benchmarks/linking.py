@@ -69,7 +69,8 @@ def reviews(repository, recordings, sessions):
 def outcomes(key, review, sessions):
     """The names of the counts that this commit adds to."""
     right = {sessions.run_of[recording.session] for recording in key}
-    writers = [run for run in review.runs if run.lines]
+    delegators = {finding.run for finding in review.findings if finding.rule == "unread-activity"}
+    writers = [run for run in review.runs if run.lines or run.id in delegators]
     yield "commits"
     if unnamed := [sessions.works[run.id] for run in writers if run.id not in right]:
         yield "unnamed"
@@ -114,8 +115,10 @@ def has_edited(work, review):
 
 def is_unrelated(work, review):
     """A trailer names only the sessions that were open at the commit. Another may have written part of it, and is
-    taken to have if it wrote some of those lines in the day before the commit.
+    taken to have if it wrote some of those lines in the day before the commit, or made the commit.
     """
+    if any(review.head.startswith(commit.hash) for commit in work.analysis.commits):
+        return False
     written = [stretch.edit for file in review.files for stretch in file.stretches if stretch.edit]
     times = [work.clock(edit.number) for edit in written if edit.run == work.run.id]
     committed = review.committed_at.timestamp()

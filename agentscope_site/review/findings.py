@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import get_args
 
-from agentscope_site.analysis.result import Finding, Severity
+from agentscope_site.analysis.result import Finding
 from agentscope_site.review.diff import Diff
 from agentscope_site.review.left_out import left_out
 from agentscope_site.review.linking import LinkedFile
@@ -35,8 +34,7 @@ def findings_that_hold(
             if share.holds(finding) and (is_last or finding.rule != "unfinished"):
                 held.append(_record(each.work, finding))
         held += left_out(each, files, list(reviewed.values()))
-    held += [finding for finding in job_findings(job) if finding not in held]
-    return sorted(held, key=lambda finding: get_args(Severity).index(finding.severity))
+    return held + [finding for finding in job_findings(job) if finding not in held]
 
 
 def newest_job(runs: Sequence[Work]) -> Work | None:

@@ -19,6 +19,7 @@ MOST_WRITERS, MOST_CHECKERS = 45, 15
 
 _PHRASE = 3  # words in a row. They stay the same however a formatter wraps them
 _PHRASES_KEPT = 6  # for each edit
+_SHORT_HASH = 7  # the least that Git prints
 _ANY_NAME = "/"  # what a new file's phrases are also filed under, in case it is renamed
 
 
@@ -30,7 +31,9 @@ class Footprint(Record):
 
 
 def footprint(run: Run, trust: TrustSettings) -> Footprint:
-    keys = {key for edit in assess(run, trust).edits for key in _edit_keys(edit)}
+    analysis = assess(run, trust)
+    keys = {key for edit in analysis.edits for key in _edit_keys(edit)}
+    keys.update(_commit_key(commit.hash) for commit in analysis.commits if commit.unseen_agent)
     for file in run.submitted:
         keys.update(_sample(file.path, (file.diff or "").split("\n")))
     if run.branch:
@@ -42,7 +45,7 @@ def footprint(run: Run, trust: TrustSettings) -> Footprint:
 
 def candidates(diff: Diff, lookup: Callable[[set[str]], Iterable[Footprint]]) -> list[str]:
     """The ids of the runs worth reading. `lookup` gives at least the footprints that have one of the keys."""
-    wanted = {key for file in diff.files for key in _file_keys(file)}
+    wanted = {key for file in diff.files for key in _file_keys(file)} | {_commit_key(diff.head)}
     writers = _best(lookup(wanted), wanted, MOST_WRITERS)
     branches = {each.branch for each in writers[:MOST_CHECKERS]} - {diff.base_branch, *USUAL_DEFAULTS}
     others = {_key("branch", branch) for branch in branches if branch}
@@ -102,6 +105,10 @@ def _sample(path: str, diff_lines: Sequence[str]) -> list[str]:
 def _phrases(lines: Sequence[str]) -> set[str]:
     words = re.findall(r"\w+", " ".join(lines))
     return {" ".join(words[start : start + _PHRASE]) for start in range(len(words) - _PHRASE + 1)}
+
+
+def _commit_key(commit: str) -> str:
+    return _key(commit[:_SHORT_HASH], "commit")
 
 
 def _key(name: str, text: str) -> str:

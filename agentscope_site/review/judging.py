@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import get_args
 
 from agentscope_site.analysis.paths import Paths
+from agentscope_site.analysis.result import Severity
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.model import Problem, Run
 from agentscope_site.review.comparison import Comparison
+from agentscope_site.review.delegated import delegated_work
 from agentscope_site.review.diff import USUAL_DEFAULTS, Diff
 from agentscope_site.review.findings import findings_that_hold, job_findings, newest_job
 from agentscope_site.review.linking import LinkedFile, link
@@ -37,6 +40,10 @@ def judge(diff: Diff, runs: Iterable[Work], trust: TrustSettings) -> Review:
     job = newest_job([each.work for each in on_branch])
     findings = findings_that_hold(diff, links.files, {file.path: file for file in files}, bearing, job)
     listed = [each.work for each in bearing] + ([job] if job and any(job_findings(job)) else [])
+    for work in (each.work for each in placements):
+        for finding in delegated_work(diff, work, files):
+            findings.append(finding)
+            listed.append(work)
     return Review(
         agentscope_site_review=1,
         base=diff.base,
@@ -48,7 +55,7 @@ def judge(diff: Diff, runs: Iterable[Work], trust: TrustSettings) -> Review:
         committed_at=diff.committed_at,
         runs=reviewed_runs(dict.fromkeys(listed), links.files),
         files=files,
-        findings=findings,
+        findings=sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity)),
         problems=[
             Problem(path=file.path, message=f"{file.skipped}, so it was skipped") for file in diff.files if file.skipped
         ],

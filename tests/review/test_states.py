@@ -234,3 +234,28 @@ def test_what_a_session_did_after_the_commit_is_not_held_against_it(clone):
     agent.start = clone.now.replace(hour=23)
     agent.prompt("Now the cart").edit("src/cart.py", PLAIN_TOTAL, SAFE_TOTAL).red().done()
     assert clone.review()["status"] == "passed"
+
+
+@pytest.mark.parametrize(
+    ("delegates", "line", "status"),
+    [
+        (True, "git commit -am Round", "warning"),
+        (False, "git commit -am Round", "unassessed"),
+        (True, "git log", "unassessed"),
+    ],
+)
+def test_a_run_that_commits_the_work_of_an_unrecorded_sub_agent_counts(clone, delegates, line, status):
+    agent = clone.agent(branch="another-name")
+    if delegates:
+        agent.call("Task", {"description": "Round", "prompt": "Round the tax"}, "Rounded.")
+    clone.replace("src/tax.py", PLAIN_TAX, ROUNDED_TAX)
+    agent.shell(line, f"[feature {clone.commit()[:7]}] Round").done()
+    review = clone.review()
+    assert (review["status"], review["files"][0]["state"]) == (status, "unrecorded")
+    assert [finding["rule"] for finding in review["findings"]] == ["unread-activity"] * (status == "warning")
+
+
+def test_an_unrecorded_sub_agent_is_no_matter_where_every_line_has_its_edit(clone):
+    agent = clone.agent().call("Task", {"description": "Look", "prompt": "Find the tax"}, "Found.").change().green()
+    agent.shell("git commit -am Round", f"[feature {clone.commit()[:7]}] Round").done()
+    assert clone.review()["status"] == "passed"

@@ -110,3 +110,4 @@ class Commit:
     at: Moment
     hash: str  # as short as `git commit` printed it
     branch: str | None
+    unseen_agent: Moment | None = None  # a sub-agent since the commit before, which left no transcript

@@ -67,6 +67,7 @@ def read_timeline(run: Run, settings: TrustSettings) -> Timeline:
     for step in steps:
         if step.tool:
             walk.call(step.tool, moments[step.id])
+    unseen_agents = tuple(moments[step.id] for step in steps if step.tool and step.tool.transcript_missing)
     return Timeline(
         run=run,
         steps=steps,
@@ -76,11 +77,11 @@ def read_timeline(run: Run, settings: TrustSettings) -> Timeline:
         attempts=tuple(walk.attempts),
         writes=tuple(walk.writes),
         reads=tuple(walk.reads),
-        commits=tuple(_commits(walk.commands)),
+        commits=tuple(_commits(walk.commands, unseen_agents)),
         prompts=tuple(Said(moments[step.id], step.text or "") for step in run.steps if step.kind == "prompt"),
         messages=tuple(Said(moments[step.id], step.text or "") for step in run.steps if step.kind == "message"),
         unparsed=tuple(walk.unparsed),
-        unseen_agents=tuple(moments[step.id] for step in steps if step.tool and step.tool.transcript_missing),
+        unseen_agents=unseen_agents,
     )
 
 
@@ -230,8 +231,11 @@ def _background_log(call: ToolCall) -> str | None:
     return named[1] if named else None
 
 
-def _commits(commands: list[Executed]) -> Iterator[Commit]:
+def _commits(commands: list[Executed], unseen_agents: tuple[Moment, ...]) -> Iterator[Commit]:
     lines = {each.at.step: each for each in commands if each.git[0] in ("commit", "cherry-pick", "revert")}
+    previous = START
     for executed in lines.values():
+        unseen = next((at for at in reversed(unseen_agents) if previous < at < executed.at), None)
         for branch, short_hash in _COMMITTED.findall(executed.line_output):
-            yield Commit(executed.at, short_hash, branch or None)
+            yield Commit(executed.at, short_hash, branch or None, unseen)
+            previous = executed.at
