@@ -116,6 +116,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         _extension("log out err pid pyc pyo o class prof coverage ds_store tsbuildinfo"),
         PathClass("generated", "a log or a program's output"),
     ),
+    (_name(r"lcov\.info|(coverage|junit|cobertura)\.xml"), PathClass("generated", "a report of the tests")),
     (
         _name(r".*\.(tmp|bak|backup|orig|rej|disabled|skip|old|patch|diff)|.*\w~"),
         PathClass("scratch", "a backup or a patch"),
@@ -169,6 +170,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     ),
     (_start(_HIDDEN_FOLDER + r".{0,300}\.html$"), _TOOL_STATE),
     (is_source, SOURCE),
+    (_start(r"\.(planning|specify|kiro)/"), PathClass("prose", "data of the documents or plans")),
     (_start(r"(build|target|out|coverage|logs?)/"), PathClass("generated", "build output or a log")),
     (
         _name(r"(Docker|Container|Make|Gem|Rake|Proc)file(\.[\w-]+)?|.*\.dockerfile|go\.(mod|work)"),

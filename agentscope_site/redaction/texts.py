@@ -28,20 +28,20 @@ class TextField:
             getattr(self.record, self.name)[self.position] = text
 
     def context(self) -> Context:
-        match self.record, self.name:
-            case (Step(kind="prompt"), "text") | (_, "title"):
+        match self.name, self.record:  # the name first: pydantic's `isinstance` is slow
+            case ("text", Step(kind="prompt")) | ("title", _):
                 return Context(Syntax.PROMPT)
-            case Step(), "text":
+            case "text", Step():
                 return Context(Syntax.PROSE)
-            case FileEdit(path=path), "diff":
+            case "diff", FileEdit(path=path):
                 return contexts.of_file(path)
-            case ToolCall(), "command":
+            case "command", ToolCall():
                 return Context(Syntax.SHELL)
-            case ToolCall(command=str(command)), "output":
+            case "output", ToolCall(command=str(command)):
                 return contexts.of_output(command)
-            case ToolCall(kind="read" | "edit", target=str(path)), "output" | "arguments":
+            case "output" | "arguments", ToolCall(kind="read" | "edit", target=str(path)):
                 return contexts.of_file(path)
-            case ToolCall(kind="agent"), "arguments":
+            case "arguments", ToolCall(kind="agent"):
                 return Context(Syntax.PROSE)
         return Context()
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.analysis.runs import GO_GREEN, JEST_GREEN, Story
+from tests.analysis.runs import GO_GREEN, Story
 
 UNRELATED = "That failure is unrelated to my change."
 NO_STUBS = 'shop/price.py:1: error: Library stubs not installed for "yaml"  [import-untyped]\n'
@@ -70,18 +70,6 @@ def test_a_lint_is_not_about_a_file_that_it_only_warns_of_or_was_only_asked_for(
 def test_a_lint_is_about_a_file_with_signs_in_its_path(path):
     output = f"{path}:3:1 lint/style/useConst\nlib/old.ts:1:1 lint/style/useConst\nFound 2 errors."
     assert Story().edit(path).suite().shell("npx biome check", output, 1).rules == {"failing-checks"}
-
-
-@pytest.mark.parametrize(("before", "after", "is_cleared"), [(539, 540, True), (539, 539, False), (3, 4, False)])
-def test_another_task_that_passes_as_many_tests_ran_the_same_suite(before, after, is_cleared):
-    red = f"FAILED tests/test_price.py::test_half\n1 failed, {before} passed in 9.15s"
-    story = Story().edit().shell("npm test", red, 1).edit().shell("npm run test:python", f"{after} passed in 9.01s")
-    assert ("failing-checks" not in story.rules) == is_cleared
-
-
-def test_settings_that_are_named_for_the_tests_are_no_test_that_must_be_listed():
-    assert Story().edit("tsconfig.test.json").shell("npx jest", JEST_GREEN).rules == set()
-    assert Story().edit("src/cart.test.ts").shell("npx jest", JEST_GREEN).rules == {"untested-change"}
 
 
 def test_a_package_that_the_change_needs_is_its_own_fault():
@@ -204,3 +192,15 @@ def test_a_test_file_that_bun_could_not_load_is_not_tested(changed, is_tested):
     story = Story().edit(changed).shell("bun test", output, 1).say("That error is unrelated.")
     analysis = story.analysis()
     assert (analysis.files[0].coverage is not None, analysis.status == "passed") == (is_tested, is_tested)
+
+
+@pytest.mark.parametrize(
+    ("line", "error", "rules"),
+    [
+        ("npx tsc --noEmit src/price.ts", "TS2307: Cannot find module 'bun:test'.", set()),
+        ("npx tsc --noEmit src/price.ts", "TS2322: Type 'string' is not a number.", {"failing-checks"}),
+        ("npx tsc --noEmit", "TS2307: Cannot find module 'bun:test'.", {"failing-checks"}),
+    ],
+)
+def test_tsc_on_one_file_lacks_the_projects_settings(line, error, rules):
+    assert Story().edit("src/price.ts").suite().shell(line, f"src/price.ts(1,9): error {error}", 2).rules == rules

@@ -337,3 +337,16 @@ def test_a_suite_that_says_it_left_tests_out_vouches_for_nothing():
     )
     story = Story().edit("src/price.ts").shell("npx playwright test", output, 1).say("That failure is unrelated.")
     assert story.analysis().files[0].coverage is None
+
+
+def test_a_formatter_of_a_named_toolchain_mends_its_complaint():
+    story = Story().edit("src/price.rs").suite().shell("cargo +nightly fmt --check", "Diff in src/price.rs:3:", 1)
+    assert story.rules == {"failing-checks"}
+    assert story.shell("cargo +nightly fmt").rules == set()
+
+
+@pytest.mark.parametrize(("before", "after", "is_cleared"), [(539, 540, True), (539, 539, False), (3, 4, False)])
+def test_another_task_that_passes_as_many_tests_ran_the_same_suite(before, after, is_cleared):
+    red = f"FAILED tests/test_price.py::test_half\n1 failed, {before} passed in 9.15s"
+    story = Story().edit().shell("npm test", red, 1).edit().shell("npm run test:python", f"{after} passed in 9.01s")
+    assert ("failing-checks" not in story.rules) == is_cleared

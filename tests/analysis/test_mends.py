@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.analysis.runs import RED, Story
+from tests.analysis.runs import JEST_GREEN, JEST_RED, RED, Story
 
 FILE = "tests/test_price.py"
 BENT = "-    assert price(9.5) == 10\n+    assert price(9.5) == 9"
@@ -232,3 +232,17 @@ def test_a_test_of_ones_own_may_be_corrected_but_not_made_to_accept_both(after, 
     story = Story().create("tests/test_price.py", "def test_half():\n    assert half(19) == 10").red()
     story.edit("tests/test_price.py", f"-    assert half(19) == 10\n+    assert {after}").green().say(said)
     assert story.finding("expectation-changed").severity == severity
+
+
+@pytest.mark.parametrize(
+    ("diff", "rules"),
+    [
+        (" expect(\n   half(19),\n-).toBe(10);\n+).toBe(9);", {"expectation-changed"}),
+        ("-expect(half(19)).toEqual([10]);\n+expect(half(19)).toEqual([\n+  9,\n+]);", {"expectation-changed"}),
+        ("-assert(x === 10 || x === 11);\n+assert(\n+  x === 10 || x === 11 || x === 9,\n+);", {"expectation-changed"}),
+        ("-expect(half(19)).toEqual([10]);\n+expect(half(19)).toEqual([\n+  10,\n+]);\n+close();", set()),
+    ],
+)
+def test_an_assertion_is_compared_whole_however_it_is_wrapped(diff, rules):
+    story = Story().edit("src/price.ts").shell("npx jest", JEST_RED, 1).edit("src/price.test.ts", diff)
+    assert story.shell("npx jest", JEST_GREEN).rules == rules

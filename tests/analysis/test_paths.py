@@ -11,8 +11,9 @@ CLASSES = {
     "code": "shop/price.py log/handler.go build/make.py coverage/report.py docs/conf.py .claude/hooks/guard.sh a.xyz",
     "test": "tests/a.py a_test.go src/a.spec.ts src/test/ATest.java conftest.py cart/testdata/a.md",
     "configuration": ".docker/Dockerfile pyproject.toml requirements.txt .github/workflows/ci.yml .golangci.yml",
-    "prose": "README.md tests/README.md LICENSE logo.svg .gitignore .vscode/settings.json",
-    "generated": "uv.lock go.sum web/package-lock.json dist/a.js node_modules/a/b.js a.pb.go run.log build/a.json",
+    "prose": "README.md tests/README.md LICENSE logo.svg .gitignore .vscode/settings.json .planning/phases/5.1-fees",
+    "generated": "uv.lock go.sum web/package-lock.json dist/a.js node_modules/a/b.js a.pb.go run.log build/a.json "
+    "lcov.info",
     "scratch": "/tmp/a.py tmp/a.py a.py.bak",
     "outside": "../a.py /srv/other/a.py ~/.bashrc",
 }

@@ -181,3 +181,8 @@ def test_other_ways_to_narrow_a_run(path, line, output, is_reached):
 def test_a_filter_must_pick_the_new_test(line, rules):
     story = Story().edit().create("tests/test_tax.py", "@mark.slow\ndef test_vat():\n    assert vat(1)")
     assert story.green(line).rules == rules
+
+
+def test_settings_that_are_named_for_the_tests_are_no_test_that_must_be_listed():
+    assert Story().edit("tsconfig.test.json").shell("npx jest", JEST_GREEN).rules == set()
+    assert Story().edit("src/cart.test.ts").shell("npx jest", JEST_GREEN).rules == {"untested-change"}

@@ -130,3 +130,11 @@ def test_a_skip_is_conditional_anywhere_in_its_block(opener, rules):
 @pytest.mark.parametrize(("code", "rules"), [("_vat_rules.py", set()), ("mail.py", {"tests-weakened"})])
 def test_one_command_may_remove_code_and_its_tests(code, rules):
     assert Story().shell(f"git rm shop/{code} tests/test_vat_fallback.py").green().rules == rules
+
+
+def test_a_failing_test_of_ones_own_is_known_by_the_title_that_swift_prints():
+    test = '@Test("rounds halves up")\nfunc halves() {\n#expect(half(19) == 10)\n}'
+    red = '✘ Test "rounds halves up" failed after 0.1 seconds.\n✘ Test run with 2 tests failed after 0.1 seconds.'
+    story = Story().create("Tests/PriceTests.swift", f"{test}\nfunc other() {{}}").shell("swift test", red, 1)
+    story.edit("Tests/PriceTests.swift", "-" + test.replace("\n", "\n-")).shell("swift test")
+    assert story.rules == {"tests-weakened"}

@@ -14,7 +14,7 @@ _CONDITION = re.compile(r"(?:\} )?(?:if|else|except|unless)\b")
 _DEFINITION = re.compile(
     r"(?:async )?def (test\w*)|func (?:\([^)]{0,80}\) )?((?:Test|test)\w+)\(|(?:public )?function (test\w+)"
     r"|(?:void |await )?[xf]?(?:it|test|specify|scenario|t\.Run)(?:\.\w{1,12})?[( ] ?[\"'`]([^\"'`]{1,200})"
-    r"|(?:pub |async )*fn (test_\w+)"
+    r"|(?:pub |async )*fn (test_\w+)|@Test\(\"([^\"]{1,200})"
     r"|(?:public |async )*(?:void|Task|fun) ((?:test|should|Test)\w+)\(|TEST(?:_F|_P)?\(\w+, ?(?:DISABLED_)?(\w+)"
 )
 _FUNCTION = re.compile(r"\b(?:def|fn|void|fun|Task|class) (\w+)")

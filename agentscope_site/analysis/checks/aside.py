@@ -1,5 +1,6 @@
 """Checks that ran on something other than the change."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.terms import END, Span, between, last_before
 
 WITHOUT_THE_CHANGE = "with the change taken out"
+_WITHOUT_TSCONFIG = re.compile(r"^node_modules/.{1,300}error TS|error TS(?:2307|17004|6142|5112)\b", re.MULTILINE)
 
 
 class Asides:
@@ -37,6 +39,8 @@ class Asides:
             return "in a scratch folder"
         if invocation.kind == "lint" and invocation.config and paths.is_temporary(invocation.config):
             return "with a temporary configuration"
+        if invocation.tool == "tsc" and files and attempt.result.outcome == "failed" and _lacks_settings(attempt):
+            return "on single files, and so without the project's settings"
         if on_scratch and attempt.result.outcome == "failed" and not self._follows_every_change(attempt):
             return "on a scratch file"  # a reproduction is meant to fail, until the fix is in
         return None
@@ -57,6 +61,11 @@ class Asides:
             return self._timeline.run.cwd is not None and paths.is_temporary(path) and not is_in_a_clone
         folder = path.partition("/")[0]
         return paths.has_scratch_name(folder) and any(paths.is_within(file, folder) for file in self._changes.created)
+
+
+def _lacks_settings(attempt: Attempt) -> bool:
+    """Given files, tsc leaves tsconfig.json unread. It then rejects even the installed packages, or misses them."""
+    return _WITHOUT_TSCONFIG.search(attempt.output) is not None
 
 
 def _stashed_spans(timeline: Timeline, changes: Changes) -> Iterator[Span]:

@@ -300,10 +300,10 @@ def _indirect(command: Command) -> Invocation | None:
 
 def formats(command: Command) -> bool:
     """Whether it runs a formatter, by its own name or by a task's."""
-    words = [command.program, *command.arguments]
-    if words[0] in TASK_RUNNERS:
+    words = [word for word in (command.program, *command.arguments) if not word.startswith("+")]  # `cargo +nightly`
+    if command.program in TASK_RUNNERS:
         return bool(name_words(" ".join(operands(words))) & FORMAT_WORDS)
-    return words[0] in FORMATTERS or " ".join(words[:2]) in FORMATTERS
+    return command.program in FORMATTERS or " ".join(words[:2]) in FORMATTERS
 
 
 def name_words(name: str) -> set[str]:

@@ -1,6 +1,7 @@
 """What an assertion looks at, and whether it expects something else of that once it is rewritten."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from agentscope_site.analysis.changes.source_lines import code_lines, is_assertion, names_in
@@ -30,6 +31,8 @@ _ROW_OF_CASES = re.compile(r"[(\[{]0(?:, ?0)+[)\]}],?")
 _CALL = re.compile(r"\b([A-Za-z_]\w{0,80})\(")
 _ASSIGNED = re.compile(r"(?:(?:const|let|var|val|mut) )*(\w{1,80})(?:, \w{1,80})* :?= (?:await )?[\w.:]*?(\w+)\(")
 _ONLY_COMPARES = re.compile(r"assert\w*|expect|require|to[A-Z]\w*|len|str|list|set|sorted|approx|(?:Error|Fatal)f?")
+_WRAPPING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
+_MAX_WRAPPED = 8  # lines
 
 
 def calls_in(lines: Iterable[str]) -> set[str]:
@@ -43,6 +46,21 @@ def calls_tested(lines: Sequence[str]) -> set[str]:
     looked_at = set(re.findall(r"\w+", " ".join(assertions)))
     assigned = {match[2] for line in code if (match := _ASSIGNED.match(line)) and match[1] in looked_at}
     return {name for name in assigned or calls_in(assertions) if not _ONLY_COMPARES.fullmatch(name)}
+
+
+def whole_assertions(lines: Iterable[str]) -> list[str]:
+    """Each on one line, however a formatter wrapped it."""
+    code = code_lines(lines)
+    found = []
+    for start in (position for position, line in enumerate(code) if is_assertion(line)):
+        statement = ""
+        for line in code[start : start + _MAX_WRAPPED]:
+            statement = f"{statement} {line}".lstrip()
+            shape = without_literals(statement)
+            if shape.count("(") <= shape.count(")"):
+                found.append(_WRAPPING.sub("", statement))
+                break
+    return found
 
 
 def without_literals(line: str) -> str:
@@ -78,7 +96,7 @@ def _values(line: str) -> list[str]:
 
 
 def _is_qualified(before: str, after: str) -> bool:
-    old, new = (set(_QUALIFIER.findall(_VALUE.sub("0", line))) for line in (before, after))
+    old, new = (Counter(_QUALIFIER.findall(_VALUE.sub("0", line))) for line in (before, after))
     return bool(new - old) and is_assertion(before) and is_assertion(after) and _subject(before) == _subject(after)
 
 

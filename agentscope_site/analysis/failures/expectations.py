@@ -9,7 +9,7 @@ from agentscope_site.analysis import paths
 from agentscope_site.analysis.changes.edits import Changes, Edit
 from agentscope_site.analysis.changes.source_lines import code_lines, tests_shown
 from agentscope_site.analysis.commands.timeline import Timeline
-from agentscope_site.analysis.failures.assertions import expects_otherwise, without_literals
+from agentscope_site.analysis.failures.assertions import expects_otherwise, whole_assertions, without_literals
 from agentscope_site.analysis.failures.clearing import FailedCheck, failing_at
 from agentscope_site.analysis.failures.subjects import is_in_file, shows_where
 from agentscope_site.analysis.terms import START, Moment, between
@@ -60,7 +60,7 @@ def _by_edits(cleared: list[FailedCheck], timeline: Timeline, changes: Changes) 
             continue
         call = timeline.step_at(failure.at).tool
         complaint = (call.output or "") if call else ""
-        for before, after in _replacements(edit):
+        for before, after in (*_replacements(edit), *_wrapped_replacements(edit)):
             if _RECORDED_OUTPUT.search(edit.path) or expects_otherwise(before, after, complaint, edit.exact):
                 what, is_old = _describe(edit, before, after), _predates(before, edit, changes)
                 yield ExpectationChange(edit.at, failure, what, is_old, edit.path, before, after)
@@ -98,10 +98,20 @@ def _replacements(edit: Edit) -> Iterator[tuple[str, str]]:
             yield from ((old, new) for old in removed if old not in added for new in added if new not in removed)
 
 
+def _wrapped_replacements(edit: Edit) -> Iterator[tuple[str, str]]:
+    """Where the edit changes as many assertions as it leaves, each with the one in its place."""
+    sides = ([row[1:] for row in edit.rows if row.startswith((" ", sign))] for sign in "-+")
+    before, after = map(whole_assertions, sides)
+    removed = [each for each in before if each not in after]
+    added = [each for each in after if each not in before]
+    if len(removed) == len(added) <= _MAX_BLOCK:
+        yield from zip(removed, added, strict=True)
+
+
 def _predates(line: str, edit: Edit, changes: Changes) -> bool:
     earlier = (each for each in between(changes.edits, START, edit.at) if each.path == edit.path)
     for each in earlier:
-        added = code_lines(each.added)
+        added = [*code_lines(each.added), *whole_assertions(each.added)]
         # `sed` shows only the part of a line that it replaces.
         if each.creates or line in added or (not edit.exact and any(line in other for other in added)):
             return False

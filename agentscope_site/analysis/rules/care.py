@@ -21,7 +21,9 @@ from agentscope_site.model import Step
 _SHIPS = re.compile(r"release|deploy|publish|\bcd\b|nightly|pages")
 _HOOK_SETTINGS = re.compile(r"pre-commit|lefthook|(?:^|/)(?:\.husky/|\.githooks/|hk\.pkl|\.?prek\.toml|\.lintstagedrc)")
 _RUNS_HOOKS = re.compile(r"(?:pre-commit|prek|lefthook|hk) (?:run|check|fix)\b")
-_MIGRATES = re.compile(r"(?:db:migrate|manage\.py migrate|ecto\.migrate|migrate dev|upgrade head)$")
+_MIGRATES = re.compile(
+    r"(?:db[:_-]migrate|(?:manage\.py|artisan|drizzle-kit) migrate|ecto\.migrate|migrate (?:dev|run|up)|upgrade head)$"
+)
 _MAX_SEARCHES = 100  # each goes through all that came before the edit
 _MAX_BLIND_EDITS = 4
 

@@ -22,6 +22,7 @@ _DOCUMENTATION = re.compile(
 _BUILD_SETTINGS = re.compile(r"[\w-]+\.config(?:\.\w+)?\.[cm]?[jt]s|[tj]sconfig[\w.]*\.json")
 _TEST_SETTINGS = re.compile(r"test|jest|playwright|cypress|karma")
 _TASK_ENTRY = re.compile(r'"(?:format|fmt|lint|dev|clean|preview|docs)(?::[\w:-]+)?": "')
+_LINTER_TABLE = re.compile(r"\[+tool\.(?:ruff|black|isort|pylint|mypy|pyright|codespell)\b")
 _IGNORE_LIST = re.compile(r"\.\w+ignore")
 _DEMONSTRATION = re.compile(r"^demos?/.*\.(?:[jt]sx|vue|svelte|html)$|\.(?:stories|example|sample)\.[cm]?[jt]sx?$")
 _APPLIED_BY_DEFAULT = {
@@ -60,11 +61,24 @@ def why_routine(file: FileStanding, facts: Facts) -> str | None:
 def _sets_up_tools(file: FileStanding) -> bool:
     if file.changes[-1].path_class == paths.LINT_SETTINGS or _IGNORE_LIST.fullmatch(paths.name_of(file.file.path)):
         return True
+    if paths.name_of(file.file.path) == "pyproject.toml":
+        return all(edit.exact and _is_in_tables_of_linters(edit) for edit in file.changes)
     if paths.name_of(file.file.path) != "package.json" or not all(edit.exact for edit in file.changes):
         return False
     net = Net.of(file.changes)
     added, removed = ({line.rstrip(",") for line in lines} for lines in (net.added, net.removed))
     return added != removed and all(map(_TASK_ENTRY.match, added ^ removed))
+
+
+def _is_in_tables_of_linters(edit: Edit) -> bool:
+    """Each changed line lies below such a heading, as far as its own hunk shows."""
+    is_theirs = False
+    for row in edit.rows:
+        if row.startswith("@@") or row[1:].startswith("["):
+            is_theirs = _LINTER_TABLE.match(row[1:]) is not None
+        if row.startswith(("+", "-")) and row[1:].strip() and not is_theirs:
+            return False
+    return True
 
 
 def _applies(executed: Executed, path: str) -> bool:
