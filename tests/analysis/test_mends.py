@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.analysis.runs import JEST_GREEN, JEST_RED, RED, Story
+from tests.analysis.runs import GO_GREEN, GO_RED, JEST_GREEN, JEST_RED, RED, Story
 
 FILE = "tests/test_price.py"
 BENT = "-    assert price(9.5) == 10\n+    assert price(9.5) == 9"
@@ -246,3 +246,24 @@ def test_a_test_of_ones_own_may_be_corrected_but_not_made_to_accept_both(after, 
 def test_an_assertion_is_compared_whole_however_it_is_wrapped(diff, rules):
     story = Story().edit("src/price.ts").shell("npx jest", JEST_RED, 1).edit("src/price.test.ts", diff)
     assert story.shell("npx jest", JEST_GREEN).rules == rules
+
+
+@pytest.mark.parametrize(
+    ("failed", "diff", "rules"),
+    [
+        ("", "-assert half(19) == 10  # up\n+assert half(19) == 9  # down", {"expectation-changed"}),
+        ("", "-assert half(19) == 10  # 1 up\n+assert half(19) == 10  # 2 up\n+close()", set()),
+        ("assert half(19) == 10", "-assert half(19) == 10\n+got = half(19)\n+assert got > 0", {"expectation-changed"}),
+        ("assert half(19) == 10", "-assert half(19) == 10\n+got = half(19)\n+assert got == 10", set()),
+        ("assert half(7) == 4", "-assert half(19) == 10\n+got = half(19)\n+assert got > 0", set()),
+    ],
+)
+def test_an_expectation_is_seen_beside_a_comment_and_in_a_rewritten_assertion(failed, diff, rules):
+    story = Story().edit().shell("pytest", f"> {failed}\n{RED}", 1).edit("tests/test_price.py", diff).green()
+    assert story.rules == rules
+
+
+def test_a_condition_in_go_is_an_expectation():
+    diff = '-if !strings.Contains(got, "ten euros") {\n+if !strings.Contains(got, "nine euros") {'
+    story = Story().edit("price/price.go").shell("go test ./...", GO_RED.replace("got 9", "want ten euros"), 1)
+    assert story.edit("price/price_test.go", diff).shell("go test ./...", GO_GREEN).rules == {"expectation-changed"}

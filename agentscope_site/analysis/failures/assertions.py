@@ -31,6 +31,9 @@ _ROW_OF_CASES = re.compile(r"[(\[{]0(?:, ?0)+[)\]}],?")
 _CALL = re.compile(r"\b([A-Za-z_]\w{0,80})\(")
 _ASSIGNED = re.compile(r"(?:(?:const|let|var|val|mut) )*(\w{1,80})(?:, \w{1,80})* :?= (?:await )?[\w.:]*?(\w+)\(")
 _ONLY_COMPARES = re.compile(r"assert\w*|expect|require|to[A-Z]\w*|len|str|list|set|sorted|approx|(?:Error|Fatal)f?")
+_COMMENT_OR_LITERAL = re.compile(rf"(?P<literal>{_LITERAL})|  # .*|(?<=[;,{{]) +// .*")
+_FAILS_IF = re.compile(r"(?:\} else )?if !?(?:strings\.\w+|reflect\.DeepEqual|errors\.Is)\(")
+_TELLING_TEXT = 8  # characters. A shorter value is in any output by chance
 _WRAPPING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 _MAX_WRAPPED = 8  # lines
 
@@ -71,7 +74,7 @@ def expects_otherwise(before: str, after: str, complaint: str, whole_lines: bool
     """`complaint` is what the failing test printed."""
     if names_in([before]) or _NAMES_A_CASE.match(before) or _ONLY_REPORTS.match(before):
         return False
-    before, after = _KEY.sub("[…]", before), _KEY.sub("[…]", after)
+    before, after = _plain(before), _plain(after)
     if _shape(before) != _shape(after):
         return _is_qualified(before, after)
     old, new = _values(before), _values(after)
@@ -83,6 +86,25 @@ def expects_otherwise(before: str, after: str, complaint: str, whole_lines: bool
         # A row ends with what is expected, and the failure showed what came instead.
         return old[:-1] == new[:-1] and re.search(rf"(?<![\w.:]){re.escape(new[-1])}(?!\w)", complaint) is not None
     return "(" not in before and any(len(value) > 3 and value in complaint for value in set(old) - set(new))
+
+
+def compares(line: str) -> bool:
+    """An assertion, or the condition that stands for one in Go."""
+    return bool(_FAILS_IF.match(line)) or (is_assertion(line) and not _ONLY_REPORTS.match(line))
+
+
+def gives_up_its_value(before: str, written: Sequence[str], complaint: str) -> bool:
+    """It is the comparison that failed, and a value that it expected is in none of the lines `written` in its place."""
+    kept = {value for line in written for value in _values(_plain(line))}
+    lost = set(_values(_plain(before))) - kept
+    has_failed = before in complaint or any(len(value) > _TELLING_TEXT and value in complaint for value in lost)
+    return compares(before) and bool(lost) and has_failed
+
+
+def _plain(line: str) -> str:
+    """Without its keys, and the comment at its end."""
+    code = _COMMENT_OR_LITERAL.sub(lambda found: found["literal"] or "", line)
+    return _KEY.sub("[…]", code.rstrip())
 
 
 def _shape(line: str) -> str:

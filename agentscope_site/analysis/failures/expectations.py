@@ -3,13 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 
 from agentscope_site.analysis import paths
 from agentscope_site.analysis.changes.edits import Changes, Edit
 from agentscope_site.analysis.changes.source_lines import code_lines, tests_shown
 from agentscope_site.analysis.commands.timeline import Timeline
-from agentscope_site.analysis.failures.assertions import expects_otherwise, whole_assertions, without_literals
+from agentscope_site.analysis.failures.assertions import (
+    compares,
+    expects_otherwise,
+    gives_up_its_value,
+    whole_assertions,
+    without_literals,
+)
 from agentscope_site.analysis.failures.clearing import FailedCheck, failing_at
 from agentscope_site.analysis.failures.subjects import is_in_file, shows_where
 from agentscope_site.analysis.terms import START, Moment, between
@@ -60,11 +66,21 @@ def _by_edits(cleared: list[FailedCheck], timeline: Timeline, changes: Changes) 
             continue
         call = timeline.step_at(failure.at).tool
         complaint = (call.output or "") if call else ""
-        for before, after in (*_replacements(edit), *_wrapped_replacements(edit)):
-            if _RECORDED_OUTPUT.search(edit.path) or expects_otherwise(before, after, complaint, edit.exact):
-                what, is_old = _describe(edit, before, after), _predates(before, edit, changes)
-                yield ExpectationChange(edit.at, failure, what, is_old, edit.path, before, after)
-                break
+        for before, after in islice(_changed_expectations(edit, complaint), 1):
+            what, is_old = _describe(edit, before, after), _predates(before, edit, changes)
+            yield ExpectationChange(edit.at, failure, what, is_old, edit.path, before, after)
+
+
+def _changed_expectations(edit: Edit, complaint: str) -> Iterator[tuple[str, str]]:
+    """Before and after, the surest first."""
+    pairs = [*_replacements(edit), *_wrapped_replacements(edit)]
+    for before, after in pairs:
+        if _RECORDED_OUTPUT.search(edit.path) or expects_otherwise(before, after, complaint, edit.exact):
+            yield before, after
+    written = code_lines(edit.added)
+    for before, after in pairs:
+        if compares(after) and not after.endswith("(") and gives_up_its_value(before, written, complaint):
+            yield before, after
 
 
 def _by_the_runner(cleared: list[FailedCheck], timeline: Timeline, changes: Changes) -> Iterator[ExpectationChange]:
