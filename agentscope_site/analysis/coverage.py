@@ -20,7 +20,6 @@ _MAX_FAILURES = 20
 _BUILD_LINE = re.compile(r"//go:build (.{1,200})")
 # Go sets these by itself.
 _PLATFORMS = re.compile(r"linux|darwin|windows|unix|\w*bsd|amd64|arm64|cgo|go1.*")
-_ONLY_PARSING = {"-n", "-c", "-l", "--check"}  # as in `bash -n`, `ruby -c`, `php -l` and `node --check`
 
 GapKind = Literal["no-test", "stale", "missed", "unknown", "failed", "pipeline", "lost"]
 
@@ -188,7 +187,5 @@ def _attempt_on(file: ProjectFile, changed: Moment, checks: Sequence[Check]) -> 
 
 def _own_runs(edit: Edit, timeline: Timeline) -> Iterator[Moment]:
     for script in between(timeline.scripts, edit.at):
-        words = script.command.words
-        only_parses = not _ONLY_PARSING.isdisjoint(words[1:2])
-        if script.call.status == "ok" and not only_parses and edit.path in map(script.path, words[:3]):
+        if script.call.status == "ok" and edit.path in map(script.path, script.command.words[:3]):
             yield script.at

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from agentscope_site.analysis.commands.closing_words import says_all_passed, shows_passes, tally_of
 from agentscope_site.analysis.commands.exits import Exits, read_exits
-from agentscope_site.analysis.commands.recognition import Invocation, name_words, task_kind
+from agentscope_site.analysis.commands.recognition import Invocation, name_words, session_kind
 from agentscope_site.analysis.commands.sighting import Sighting
 from agentscope_site.analysis.commands.tools import SUMMARY_LANGUAGES, TOOLS
 from agentscope_site.analysis.shell.command import Command, git_action
@@ -130,7 +130,8 @@ def _is_check(invocation: Invocation, summaries: list[Summary], call: ToolCall) 
 
 def _corrected(invocation: Invocation, summaries: list[Summary]) -> Invocation:
     """With the kind and the language that its output shows, where its name left them open."""
-    real = [summary for summary in summaries if summary.task is None]
+    is_one_session = invocation.tool in ("tox", "nox")  # their closing line does not tell what a session did
+    real = [each for each in summaries if each.task is None and not (is_one_session and each.runner == "tox")]
     kind = invocation.kind
     if invocation.vague and real:
         kind = "test" if any(summary.kind == "test" for summary in real) else real[0].kind
@@ -143,7 +144,7 @@ def _with_its_sessions(invocation: Invocation, output: str) -> Invocation:
     """tox and nox end on a list of their sessions, whose names tell what else they checked."""
     if invocation.tool not in ("tox", "nox"):
         return invocation
-    kinds = {kind for name in _PASSED_SESSION.findall(output) if (kind := task_kind(name))}
+    kinds = {session_kind(name) or "build" for name in _PASSED_SESSION.findall(output)}
     return replace(invocation, also=frozenset(kinds - {invocation.kind}))
 
 

@@ -4,6 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass, replace
 
+from agentscope_site.analysis.commands.dry_runs import only_describes, only_parses
 from agentscope_site.analysis.commands.inline_tests import inline_tests
 from agentscope_site.analysis.commands.tools import (
     FORMAT_WORDS,
@@ -50,6 +51,8 @@ ONLY_SHOW = {
 }
 _LINTER = re.compile(r"[a-z][a-z-]{0,30}lint(?:-cli2?)?")
 _NOT_LINTING = {"version", "help", "init", "--init", "cache", "config", "linters", "rules", "fmt"}
+_PATH_FILTER = re.compile(r"--testPathPatterns?=([\w./|-]+)")
+_TESTING_SESSION = re.compile(r"^$|unit|integ|func|cov|smoke|py|django|\d|latest|lowest")
 _JVM_TASKS_THAT_TEST = {"verify", "package", "install", "build", "check"}
 
 
@@ -86,7 +89,9 @@ class Recogniser:
     def __call__(self, command: Command) -> Invocation | None:
         if not command.words or _ASKS_ABOUT_ITSELF.intersection(command.words) or command.arguments == ["-V"]:
             return None
-        words = _plain_words(command)
+        if only_describes(command) or only_parses(command):
+            return None
+        words = _with_path_filters(_plain_words(command))
         for kind, own in self._own:
             if words[: len(own)] == own:
                 return _with_arguments(Invocation(kind, own[0], task=" ".join(own)), words[len(own) :], command)
@@ -115,6 +120,12 @@ def _plain_words(command: Command) -> list[str]:
     if words and "node_modules/" in words[0]:
         words = [re.sub(r"\.[cm]?js$", "", words[0]), *words[1:]]  # the file behind a package's command
     return [program_name(words[0]), *(word for word in words[1:] if not word.startswith("+"))] if words else []
+
+
+def _with_path_filters(words: list[str]) -> list[str]:
+    """Jest's `--testPathPattern=a|b` picks files as `a b` does."""
+    filters = ((word, _PATH_FILTER.fullmatch(word)) for word in words)
+    return [part for word, found in filters for part in (found[1].split("|") if found else [word])]
 
 
 def _known(words: list[str], command: Command) -> Invocation | None:
@@ -156,7 +167,8 @@ def _tool(name: str, tool: Tool, words: list[str], command: Command) -> Invocati
         return Invocation("test", name, tool.language, "test", command.cwd)
     if name in ("tox", "nox"):
         sessions = "-".join(option_values(words, ("-e", "-s")))
-        return Invocation(task_kind(sessions) or "test", name, tool.language, sessions or "test", command.cwd)
+        kind = session_kind(sessions)
+        return Invocation(kind or "build", name, tool.language, sessions or "test", command.cwd, vague=not kind)
     valued = f"{tool.selects} {tool.excludes} {tool.valued} {tool.package} {tool.folder}".split()
     if tool.language == "python":
         # `-v` takes a number for Django, and nothing for unittest.
@@ -196,7 +208,8 @@ def _task(name: str, runner: TaskRunner, words: list[str], command: Command) -> 
     ):
         return tool
     found = [(task, _goal_kind(task, name, runner)) for task in (named if runner.many else named[:1])]
-    found = [(task, kind) for task, kind in found if kind or _is_vague(task)]
+    # A name with a space in it is code, as in `bun -e`.
+    found = [(task, kind) for task, kind in found if (kind or _is_vague(task)) and " " not in task]
     if not found:
         return None
     task, kind = next((pair for pair in found if pair[1] == "test"), found[0])
@@ -319,6 +332,11 @@ def task_kind(name: str) -> CheckKind | None:
     if words & TASK_WORDS["build"] and words & TASK_WORDS["test"] and "and" not in words:
         return "build"
     return next((kind for kind, known in TASK_WORDS.items() if words & known), None)
+
+
+def session_kind(name: str) -> CheckKind | None:
+    """Of tox or nox, whose sessions for the tests are often named after a version."""
+    return task_kind(name) or ("test" if _TESTING_SESSION.search(name) else None)
 
 
 def _is_vague(name: str) -> bool:

@@ -5,12 +5,15 @@ asked for or its filter.
 """
 
 import posixpath
+import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 from agentscope_site.analysis import paths
 from agentscope_site.analysis.checks.runs import CheckRun
 from agentscope_site.analysis.commands.recognition import Invocation, name_words
+from agentscope_site.analysis.commands.tools import FORMATTERS
 from agentscope_site.analysis.languages import LANGUAGES, family_of, family_set_up_by
 from agentscope_site.analysis.reach.names import asked_words, filter_picks, is_end_to_end, names_a_package, same_file
 from agentscope_site.analysis.reach.places import is_a_target, names_test_files, runs_elsewhere
@@ -19,6 +22,8 @@ from agentscope_site.analysis.text import Code, Text, listed
 
 _PIPELINE_CHECKERS = {"actionlint", "zizmor", "yamllint", "goreleaser", "action", "jsonschema"}
 _BROWSER_WORDS = {"e2e", "playwright", "cypress"}
+_OPTION = re.compile(r"--?(?!run$)\w[\w-]*")
+_PART_OF_A_NAME = re.compile(r"[\w-]*(?:[a-z][A-Z]|\.test|\.spec)[\w.-]*")
 _EVERY_SUITE = {"all", "ci", "full"}
 
 
@@ -62,13 +67,15 @@ def judge_reach(check: CheckRun, file: ProjectFile) -> Reach | Miss:
         return Reach(Text("it ran afterwards"))
     miss = _other_language(check, file) or _tag_not_given(check, file) or _filtered_out(check, file)
     if not miss and not _is_listed(check.passed_scopes, file):
-        miss = _other_place(check, file) or _other_build(check, file)
+        miss = _other_place(check, file) or _other_names(check, file) or _other_build(check, file)
         miss = miss or _after_its_stop(check, file) or _other_suite(check, file) or _not_in_its_output(check, file)
     return miss or _how_known(check, file)
 
 
 def _reach_of_pipeline(check: CheckRun, path: str) -> Reach | Miss:
-    if not _PIPELINE_CHECKERS.isdisjoint(asked_words(check.invocation)) or path in check.invocation.targets:
+    invocation = check.invocation
+    was_given_it = path in invocation.targets and invocation.tool not in FORMATTERS
+    if was_given_it or not _PIPELINE_CHECKERS.isdisjoint(asked_words(invocation)):
         return Reach(Text("it checks such files"))
     return Miss(Text("it does not run CI, hooks or releases"))
 
@@ -161,6 +168,18 @@ def _other_place(check: CheckRun, file: ProjectFile) -> Miss | None:
     return Miss(Text("it ran only in ", listed([Code(place) for place in places], 2), caveat))
 
 
+def _other_names(check: CheckRun, file: ProjectFile) -> Miss | None:
+    """In `npm test -- CartPage`, the word picks test files by their names."""
+    names = [posixpath.basename(target) for target in check.invocation.targets]
+    if not (file.is_test and names and check.languages == {"javascript"}) or is_a_target(check, file.path):
+        return None
+    # After an option, a word may be its value.
+    operands = {word for before, word in pairwise(check.command.split()) if not _OPTION.fullmatch(before)}
+    if not all(name in operands and _PART_OF_A_NAME.fullmatch(name) for name in names):
+        return None
+    return Miss(Text("it ran only the files named like ", listed([Code(name) for name in names], 2)))
+
+
 def _is_in_a_crate_built(check: CheckRun, file: ProjectFile) -> bool:
     return not file.is_test and any(
         paths.is_within(file.path, posixpath.normpath(f"{each}/src")) for each in check.built
@@ -193,7 +212,11 @@ def _other_suite(check: CheckRun, file: ProjectFile) -> Miss | None:
     runners = {summary.runner for summary in check.summaries if summary.kind == "test"}
     if not is_browser_test or check.kind != "test" or not runners or runners & {"playwright", "bun test"}:
         return None
-    if is_end_to_end(check.invocation) or is_a_target(check, file.path):
+    files_of_tests = (
+        test.partition(" > ")[0] for each in check.summaries for test in each.passed_tests if " > " in test
+    )
+    ran_such_tests = any("/e2e/" in f"/{path}" for path in (*check.passed_scopes, *files_of_tests))
+    if ran_such_tests or is_end_to_end(check.invocation) or is_a_target(check, file.path):
         return None
     return Miss(Text("it does not run the end-to-end tests"))
 

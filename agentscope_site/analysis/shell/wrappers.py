@@ -53,7 +53,7 @@ WRAPPERS: dict[str, Wrapper] = {
     "nice": Wrapper("-n"),
     "xargs": Wrapper("-n -I -P -L -d -a"),
     "xvfb-run": Wrapper("-s -n"),
-    "dotenv": Wrapper("-e -f"),
+    "dotenv": Wrapper("-e -f -c -v"),
     "direnv exec": Wrapper(skips=1),
     "rustup run": Wrapper(skips=1),
     "coverage run": Wrapper("--source --rcfile --include --omit"),
