@@ -19,17 +19,22 @@ TOX_PASSED = "  {}: OK (3.2 seconds)\n  congratulations :) (3.3 seconds)"
         ("npm test -- --listTests", "src/price.test.ts"),
         ("go test -list . ./...", GO_GREEN),
         ("""bun -e "import { test } from 'bun:test'" """, ""),
+        ("cargo llvm-cov report --text", ""),
+        ("perl -0ne 'print' src/price.test.ts", ""),
+        ("node -e 'count()' src/price.test.js", ""),
         ("tox -e duplication", TOX_PASSED.format("duplication")),
     ],
 )
 def test_it_is_no_test(line, output):
-    assert Story().edit().shell(line, output).rules == {"no-verification"}
+    assert [check for check in Story().shell(line, output).analysis().checks if check.kind == "test"] == []
 
 
 @pytest.mark.parametrize(
     ("line", "output"),
     [
         ("bash scripts/test.sh -n 4", ""),
+        ("bash -e scripts/test.sh", ""),
+        ("bash -o pipefail scripts/test.sh", ""),
         ("just test -n 4", ""),
         ("just test -s", ""),
         ("mise run test -n 4", ""),

@@ -24,6 +24,8 @@ _ONLY_PARSES = {
 
 def only_describes(command: Command) -> bool:
     options = [word.partition("=")[0] for word in command.arguments]
+    if command.words[:2] == ["cargo", "llvm-cov"] and options[1:2] in (["report"], ["clean"], ["show-env"]):
+        return True
     own = options[: options.index("--")] if "--" in options else options
     if command.program in ("just", "task", "mise"):
         # What follows the task's name is the task's.

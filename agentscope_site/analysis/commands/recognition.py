@@ -51,6 +51,8 @@ ONLY_SHOW = {
 }
 _LINTER = re.compile(r"[a-z][a-z-]{0,30}lint(?:-cli2?)?")
 _NOT_LINTING = {"version", "help", "init", "--init", "cache", "config", "linters", "rules", "fmt"}
+_SHELL_CODE = re.compile(r"-[a-z]*c[a-z]*")
+_INLINE_CODE = re.compile(r"-[0-9a-z]{0,5}[ceE]|--eval|--print|-p")
 _PATH_FILTER = re.compile(r"--testPathPatterns?=([\w./|-]+)")
 _TESTING_SESSION = re.compile(r"^$|unit|integ|func|cov|smoke|py|django|\d|latest|lowest")
 _JVM_TASKS_THAT_TEST = {"verify", "package", "install", "build", "check"}
@@ -106,9 +108,7 @@ def _plain_words(command: Command) -> list[str]:
     """`python ./manage.py test` as `manage.py test`."""
     words = command.words
     if command.program in INTERPRETERS:
-        script = after_options(
-            command.arguments, ("-W", "-X", "-r", "--import", "--loader", "-c", "-e", "--filter", "--cwd")
-        )
+        script = _from_its_script(command)
         if words[1:2] == ["--run"]:
             return ["node", *words[1:]]
         if "--test" in words:
@@ -120,6 +120,14 @@ def _plain_words(command: Command) -> list[str]:
     if words and "node_modules/" in words[0]:
         words = [re.sub(r"\.[cm]?js$", "", words[0]), *words[1:]]  # the file behind a package's command
     return [program_name(words[0]), *(word for word in words[1:] if not word.startswith("+"))] if words else []
+
+
+def _from_its_script(command: Command) -> list[str]:
+    """An interpreter's words from the file that it runs. Where its code is on the line, the files are only data."""
+    words = after_options(command.arguments, ("-W", "-X", "-r", "-o", "--import", "--loader", "--filter", "--cwd"))
+    options = command.arguments[: len(command.arguments) - len(words)]
+    gives_code = _SHELL_CODE if command.program.endswith("sh") else _INLINE_CODE
+    return [] if any(map(gives_code.fullmatch, options)) else words
 
 
 def _with_path_filters(words: list[str]) -> list[str]:
