@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.analysis.runs import GO_GREEN, GREEN, JEST_GREEN, Story
+from tests.analysis.runs import GO_GREEN, GO_RED, GREEN, JEST_GREEN, JEST_RED, Story
 
 TOX_PASSED = "  {}: OK (3.2 seconds)\n  congratulations :) (3.3 seconds)"
 
@@ -74,3 +74,24 @@ def test_a_unit_runner_that_is_seen_in_the_end_to_end_folder_runs_it():
 def test_a_formatter_does_not_check_a_workflow():
     path = ".github/workflows/release.yml"
     assert Story().edit(path).shell(f"npx prettier --check {path}").rules == {"risky-edit"}
+
+
+@pytest.mark.parametrize(
+    ("failing", "later", "output", "is_cleared"),
+    [
+        ("npm test", "npm run check", "", False),
+        ("npm test", "npm run check", JEST_GREEN, True),
+        ("RUN_E2E=1 npm test", "npm test", JEST_GREEN, False),
+        ("RUN_E2E=1 npm test", "env RUN_E2E=true npm test", JEST_GREEN, True),
+        ("E2E_KEEP_FILES=1 npm test", "npm test", JEST_GREEN, True),
+    ],
+)
+def test_a_failure_is_cleared_only_by_what_may_have_run_it(failing, later, output, is_cleared):
+    story = Story().edit("src/price.ts").shell(failing, JEST_RED, 1).edit("src/price.ts", "+y").shell(later, output)
+    assert ("failing-checks" not in story.rules) == is_cleared
+
+
+@pytest.mark.parametrize(("output", "is_cleared"), [(GO_GREEN, True), (GO_GREEN.partition("\n")[0], False)])
+def test_a_task_for_everything_clears_only_the_go_packages_that_it_lists(output, is_cleared):
+    story = Story().edit("price/price.go").shell("make test-e2e", GO_RED, 2).shell("make test-all", output)
+    assert ("failing-checks" not in story.rules) == is_cleared

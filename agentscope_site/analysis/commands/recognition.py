@@ -53,6 +53,7 @@ _LINTER = re.compile(r"[a-z][a-z-]{0,30}lint(?:-cli2?)?")
 _NOT_LINTING = {"version", "help", "init", "--init", "cache", "config", "linters", "rules", "fmt"}
 _SHELL_CODE = re.compile(r"-[a-z]*c[a-z]*")
 _INLINE_CODE = re.compile(r"-[0-9a-z]{0,5}[ceE]|--eval|--print|-p")
+_OPTS_IN = re.compile(r"(?!.*(?:SKIP|KEEP|DEBUG|NO_|DISABLE))(?:\w*_)?(?:E2E|INTEGRATION|LIVE|SLOW|ACC)(?:_\w*)?")
 _PATH_FILTER = re.compile(r"--testPathPatterns?=([\w./|-]+)")
 _TESTING_SESSION = re.compile(r"^$|unit|integ|func|cov|smoke|py|django|\d|latest|lowest")
 _JVM_TASKS_THAT_TEST = {"verify", "package", "install", "build", "check"}
@@ -71,6 +72,7 @@ class Invocation:
     packages: tuple[str, ...] = ()  # those of a workspace that it was told to run in, wherever they lie
     package_folders: tuple[str, ...] = ()  # where they lie, if the record shows that of them all
     tags: tuple[str, ...] = ()  # Go's build tags
+    switches: frozenset[str] = frozenset()  # variables such as `RUN_E2E=1`, without which tests skip themselves
     config: str | None = None  # a configuration file of its own
     also: frozenset[CheckKind] = frozenset()  # the other kinds of check that it runs
     silent: bool = False
@@ -99,9 +101,16 @@ class Recogniser:
                 return _with_arguments(Invocation(kind, own[0], task=" ".join(own)), words[len(own) :], command)
         found = _known(words, command) or _inline(command) or _script(words, command) or _linter(words, command)
         found = found or _wrapped(words, command) or _indirect(command)
-        if found and found.kind == "test" and _SKIPS_TESTS.search(" ".join(words)):
+        if not found or found.kind != "test":
+            return found
+        if _SKIPS_TESTS.search(" ".join(words)):
             return replace(found, kind="build")
-        return found
+        return replace(found, switches=_switches(command))
+
+
+def _switches(command: Command) -> frozenset[str]:
+    turned_on = (name for name, value in command.env.items() if value.lower() in ("1", "true", "yes"))
+    return frozenset(name for name in turned_on if _OPTS_IN.fullmatch(name))
 
 
 def _plain_words(command: Command) -> list[str]:

@@ -17,6 +17,7 @@ _MANNERS = {
 }
 _GENERAL = VAGUE_WORDS.union(*TASK_WORDS.values(), _MANNERS) - {"e2e"}
 _EVERYTHING = {"all", "ci", "full"}
+_IMPORT_PATH = re.compile(r"[a-z][\w-]*\.[a-z.]+(?:/[\w-]+)+")
 _TELLING_COUNT = 50  # two smaller suites may be of one size by chance
 
 
@@ -30,6 +31,8 @@ def covers(later: CheckRun, failure: CheckRun, test: str | None = None) -> bool:
     if not _same_job(later, failure) or not _filters_let_through(new, old, test):
         return False
     scopes = _scopes_of(failure, test)
+    if not old.switches <= new.switches or _lists_other_packages(later, scopes):
+        return False
     if scopes and set(scopes) <= set(later.passed_scopes):
         return not old.task or _same_suite(new, old, scopes)
     if not _same_suite(new, old, scopes) or not _same_packages(new, old, scopes):
@@ -76,6 +79,14 @@ def _passed_as_many_tests(later: CheckRun, failure: CheckRun) -> bool:
     return has_the_same_runners and is_unfiltered and later.passed == failure.passed + failure.failed
 
 
+def _lists_other_packages(later: CheckRun, scopes: list[str]) -> bool:
+    """`go test` lists every package that it was given."""
+    summaries = [each for each in later.summaries if each.runner == "go test"]
+    listed = {name for each in summaries for name in (*each.passed_scopes, *each.failed_scopes, *each.empty_scopes)}
+    packages = [scope for scope in scopes if _IMPORT_PATH.fullmatch(scope)]
+    return later.shows_all_output and bool(listed and packages) and listed.isdisjoint(packages)
+
+
 def _scopes_of(failure: CheckRun, test: str | None) -> list[str]:
     scopes = failure.failed_scopes or list(failure.failed_files if failure.kind != "test" else ())
     return [scope for scope in scopes if test and test.startswith(scope)] or scopes
@@ -95,7 +106,7 @@ def _same_job(later: CheckRun, failure: CheckRun) -> bool:
 
 def _includes_kind(new: Invocation, old: Invocation) -> bool:
     if new.vague:
-        return True
+        return old.kind != "test"  # had it run tests, it would be a test itself
     is_compiled = old.language in LANGUAGES and LANGUAGES[old.language].compiled
     if is_compiled or old.tool in ("py_compile", "compileall", "make"):
         return old.kind in ("build", "typecheck") and new.kind != "lint"
