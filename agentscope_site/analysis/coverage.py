@@ -49,8 +49,7 @@ class FileStanding:
 
 
 def tested_after(checks: Sequence[Check], file: ProjectFile, since: Moment) -> Coverage | None:
-    """Only a test speaks for a file, unless it is one of CI's or a linter's, which no test can run."""
-    any_kind = paths.is_pipeline(file.path) or paths.built_in_class(file.path) == paths.LINT_SETTINGS
+    any_kind = paths.has_checks_of_its_own(file.path)
     return _best([check for check in _distinct_after(checks, since) if any_kind or check.kind == "test"], file)
 
 

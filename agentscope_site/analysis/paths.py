@@ -32,6 +32,7 @@ MACHINE = PathClass("outside", "a file of the user or the system")
 OUTSIDE = PathClass("outside", "outside the project")
 PIPELINE = PathClass("configuration", "CI, hooks or release settings")
 LINT_SETTINGS = PathClass("configuration", "settings of a linter")
+CONTAINER = PathClass("configuration", "settings of a container")
 TEST_SUPPORT = PathClass("test", "a helper of the tests")
 TEST_DATA = PathClass("test", "data of the tests")
 TEST = PathClass("test", "a test")
@@ -172,10 +173,8 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     (is_source, SOURCE),
     (_start(r"\.(planning|specify|kiro)/"), PathClass("prose", "data of the documents or plans")),
     (_start(r"(build|target|out|coverage|logs?)/"), PathClass("generated", "build output or a log")),
-    (
-        _name(r"(Docker|Container|Make|Gem|Rake|Proc)file(\.[\w-]+)?|.*\.dockerfile|go\.(mod|work)"),
-        PathClass("configuration", "build settings"),
-    ),
+    (_name(r"(Docker|Container)file(\.[\w-]+)?|.*\.dockerfile|(docker-)?compose(\.[\w.-]+)?\.ya?ml"), CONTAINER),
+    (_name(r"(Make|Gem|Rake|Proc)file(\.[\w-]+)?|go\.(mod|work)"), PathClass("configuration", "build settings")),
     (
         _folder(
             r"\.(claude|codex|cursor|gemini|opencode|pi|agents|windsurf|vscode|idea|zed|github/(hooks|skills|agents)|\w{1,12}-plugin)"
@@ -252,6 +251,11 @@ def is_disposable(path: str) -> bool:
 def is_pipeline(path: str) -> bool:
     """In a folder beside the run's own too."""
     return built_in_class(f"beside/{path}" if is_outside(path) else path) == PIPELINE
+
+
+def has_checks_of_its_own(path: str) -> bool:
+    """No unit test runs such a file, so a lint or a build may speak for it."""
+    return is_pipeline(path) or built_in_class(path) in (LINT_SETTINGS, CONTAINER)
 
 
 def is_temporary(path: str) -> bool:

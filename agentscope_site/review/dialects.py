@@ -4,7 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass, replace
 
-from agentscope_site.analysis.languages import LANGUAGES, extension_of, family_of
+from agentscope_site.analysis.languages import comment_marker, extension_of, family_of
 
 _QUOTED = r""""(?:\\.|[^"\\])*+"|(?<![&<])'(?:\\.|[^'\\])*+'|`[^`]*+`"""
 # Formatters trim a docstring, so it is no literal here.
@@ -74,6 +74,5 @@ _BY_FAMILY = {
 def dialect_of(path: str) -> Dialect:
     if posixpath.basename(path) in ("Dockerfile", "Makefile"):
         return _WORDS
-    family = family_of(path)
-    usual = _HASHED if family and LANGUAGES[family].comment == "#" else Dialect()
-    return _BY_EXTENSION.get(extension_of(path)) or _BY_FAMILY.get(family or "", usual)
+    usual = _HASHED if comment_marker(path) == "#" else Dialect()
+    return _BY_EXTENSION.get(extension_of(path)) or _BY_FAMILY.get(family_of(path) or "", usual)

@@ -117,7 +117,7 @@ def test_an_mcp_servers_edit_counts_if_the_file_is_local(tmp_path, tool, extra, 
 @pytest.mark.parametrize(("package", "rules"), [("packages/old", set()), ("packages/other", {"tests-weakened"})])
 def test_a_test_may_go_with_its_package(package, rules):
     gone = [FileEdit(path=path, change="delete") for path in (f"{package}/package.json", "packages/old/a.test.ts")]
-    assert Story().call("edit", edits=gone).green().rules == rules
+    assert Story().call("edit", edits=gone).suite().rules == rules
 
 
 @pytest.mark.parametrize(

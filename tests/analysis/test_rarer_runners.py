@@ -61,3 +61,32 @@ def test_a_sub_agent_before_the_change_cannot_have_tested_it():
 
     assert "no test ran" in message(Story().call("agent", transcript_missing=True).edit())
     assert "left no transcript" in message(Story().edit().call("agent", transcript_missing=True))
+
+
+@pytest.mark.parametrize(
+    ("path", "own_test"),
+    [
+        ("src/Price.hs", "cabal test"),
+        ("lib/price.ml", "dune runtest"),
+        ("src/price.zig", "zig build test"),
+        ("src/shop/price.clj", "lein test"),
+        ("src/price.gleam", "gleam test"),
+        ("infra/main.tf", "terraform test"),
+    ],
+)
+def test_a_rarer_language_is_tested_only_by_its_own_runner(path, own_test):
+    assert not Story().edit(path).shell(own_test).rules
+    assert Story().edit(path).green().rules == {"untested-change"}
+    assert Story().edit("shop/price.py").shell(own_test).rules == {"untested-change"}
+
+
+@pytest.mark.parametrize(
+    ("path", "diff"),
+    [
+        ("src/price.erl", "-    Rates = #{vat => 19},\n+    Rates = #{vat => 21},"),
+        ("src/price.gleam", "-  let pair = #(1, 2)\n+  let pair = #(1, 3)"),
+        ("src/Price.fs", "-    save price\n+save price"),
+    ],
+)
+def test_code_is_not_taken_for_the_comments_or_layout_of_a_kindred_language(path, diff):
+    assert Story().edit(path, diff).rules == {"no-verification"}

@@ -186,3 +186,9 @@ def test_a_filter_must_pick_the_new_test(line, rules):
 def test_settings_that_are_named_for_the_tests_are_no_test_that_must_be_listed():
     assert Story().edit("tsconfig.test.json").shell("npx jest", JEST_GREEN).rules == set()
     assert Story().edit("src/cart.test.ts").shell("npx jest", JEST_GREEN).rules == {"untested-change"}
+
+
+@pytest.mark.parametrize("line", ["rm shop/price.py", "sed -i s/a/b/ shop/*.py"])
+def test_a_deleted_file_or_a_pattern_still_has_its_language(line):
+    assert Story().shell(line).shell("cargo test", CARGO).rules == {"untested-change"}
+    assert not Story().shell(line).green().rules

@@ -63,8 +63,6 @@ def test_a_change_of_behaviour_is_not_routine(path, diff):
         ("deploy/job.yaml", "kubectl apply -f deploy/web.yaml", 0, False),
         ("compose.yml", "docker compose up -d", 0, True),
         ("compose.yml", "docker compose -f other.yml up -d", 0, False),
-        ("api/Dockerfile", "cd api && docker build .", 0, True),
-        ("api/Dockerfile", "docker build .", 0, False),
         ("shop/price.py", "docker compose up -d", 0, False),
     ],
 )

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from agentscope_site.analysis.commands.events import Write
-from agentscope_site.analysis.languages import LANGUAGES, extension_of, family_of
+from agentscope_site.analysis.languages import comment_marker, extension_of
 
 _MAX_DIFF = 8_000
 _STRING = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|`[^`]*+`"""
@@ -32,7 +32,7 @@ def why_inert(write: Write) -> str | None:
         return "only the project's description of itself changed"
     if write.added and not write.removed and all(map(_SILENCING_LINE.fullmatch, write.added)):
         return "only a suppression was added"
-    marker = _comment_marker(write.path)
+    marker = comment_marker(write.path)
     replaces_text = write.action == "update" or (write.action == "write" and write.removed)
     if not (marker and replaces_text and write.exact) or write.moved_from or len(write.diff or "") > _MAX_DIFF:
         return None
@@ -72,12 +72,6 @@ def _only_describes_the_project(write: Write) -> bool:
 
 def _letters(text: str) -> str:
     return "".join(text.split()).replace(",", "")
-
-
-def _comment_marker(path: str) -> str | None:
-    if family := family_of(path):
-        return LANGUAGES[family].comment
-    return "#" if extension_of(path) in ("toml", "yml", "yaml") else None
 
 
 def _without_comments(write: Write, signs: tuple[str, ...], marker: str) -> list[str]:

@@ -31,6 +31,7 @@ from agentscope_site.analysis.shell.command import (
     program_name,
 )
 from agentscope_site.analysis.shell.parsing import parse_line
+from agentscope_site.analysis.shell.wrappers import COMPOSE_OPTIONS
 from agentscope_site.analysis.terms import CheckKind
 
 INTERPRETERS = {"python", "node", "tsx", "ts-node", "ruby", "php", "perl", "deno", "bun", "bash", "sh", "zsh"}
@@ -116,6 +117,8 @@ def _switches(command: Command) -> frozenset[str]:
 def _plain_words(command: Command) -> list[str]:
     """`python ./manage.py test` as `manage.py test`."""
     words = command.words
+    if compose := _compose_words(command):
+        return compose
     if command.program in INTERPRETERS:
         script = _from_its_script(command)
         if words[1:2] == ["--run"]:
@@ -129,6 +132,15 @@ def _plain_words(command: Command) -> list[str]:
     if words and "node_modules/" in words[0]:
         words = [re.sub(r"\.[cm]?js$", "", words[0]), *words[1:]]  # the file behind a package's command
     return [program_name(words[0]), *(word for word in words[1:] if not word.startswith("+"))] if words else []
+
+
+def _compose_words(command: Command) -> list[str]:
+    """`docker-compose -f a.yml build` as `docker compose build -f a.yml`."""
+    words = [*command.program.split("-"), *command.arguments]
+    if words[:2] != ["docker", "compose"]:
+        return []
+    action = after_options(words[2:], COMPOSE_OPTIONS)
+    return [*words[:2], *action, *words[2 : len(words) - len(action)]]
 
 
 def _from_its_script(command: Command) -> list[str]:

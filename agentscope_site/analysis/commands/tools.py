@@ -61,6 +61,11 @@ _CARGO_TEST = Tool(
     not_with="--list",
     names=True,
 )
+_DOCKER_BUILD = Tool(
+    "build",
+    "",
+    valued="-f --file -t --tag --target --platform --build-arg --progress --secret --env-file --profile -p",
+)
 _CHECK_MODE = "--check --check-only --dry-run --list-different --verify-no-changes"
 
 # Keyed by the command's first words.
@@ -93,9 +98,16 @@ _TABLE: dict[str, Tool] = {
     "shellspec": Tool("test", "shell", "-E --example --tag", valued="-f --format -s --shell"),
     "bats": Tool("test", "", "-f --filter --filter-tags", valued="-j --jobs -F --formatter"),
     "flutter test, dart test, dart run test": Tool("test", "dart", "--name --plain-name"),
-    "bazel test, bazelisk test, prove, busted, zig test, zig build test, stack test, cabal test, dune test, "
-    "dune runtest, forge test, lein test, terraform test, rebar3 eunit, rebar3 ct, R CMD check, tofu test, "
-    "anchor test, hardhat test, gleam test, dbt test, helm unittest": Tool("test", ""),
+    "zig test, zig build test": Tool("test", "zig"),
+    "stack test, cabal test": Tool("test", "haskell"),
+    "dune test, dune runtest": Tool("test", "ocaml"),
+    "lein test": Tool("test", "jvm"),
+    "rebar3 eunit, rebar3 ct, gleam test": Tool("test", "elixir"),
+    "R CMD check": Tool("test", "r"),
+    "terraform test, tofu test": Tool("test", "terraform"),
+    "bazel test, bazelisk test, prove, busted, forge test, anchor test, hardhat test, dbt test, helm unittest": Tool(
+        "test", ""
+    ),
     "mypy, pyright, basedpyright, ty check, pyrefly check, pyre check": Tool(
         "typecheck", "python", valued="--config-file --python-version -p"
     ),
@@ -134,7 +146,9 @@ _TABLE: dict[str, Tool] = {
     "javac": Tool("build", "jvm", valued="-d -cp -classpath", silent=True),
     "swift build": Tool("build", "swift"),
     "mix compile": Tool("build", "elixir"),
-    "docker build, bazel build, zig build, flutter build, stack build, cabal build, dune build": Tool("build", ""),
+    "docker build, docker buildx build, podman build, docker compose build": _DOCKER_BUILD,
+    "docker compose config": replace(_DOCKER_BUILD, kind="lint"),
+    "bazel build, zig build, flutter build, stack build, cabal build, dune build": Tool("build", ""),
 }
 TOOLS = {name: tool for names, tool in _TABLE.items() for name in names.split(", ")}
 FORMATTERS = {name for name, tool in TOOLS.items() if tool.only_with} | {

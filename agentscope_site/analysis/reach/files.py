@@ -15,6 +15,7 @@ from agentscope_site.analysis.checks.runs import CheckRun
 from agentscope_site.analysis.commands.recognition import Invocation, name_words
 from agentscope_site.analysis.commands.tools import FORMATTERS
 from agentscope_site.analysis.languages import LANGUAGES, family_of, family_set_up_by
+from agentscope_site.analysis.reach.containers import may_start_containers, takes_container_file
 from agentscope_site.analysis.reach.names import asked_words, filter_picks, is_end_to_end, names_a_package, same_file
 from agentscope_site.analysis.reach.places import is_a_target, names_test_files, runs_elsewhere
 from agentscope_site.analysis.terms import START, Moment
@@ -64,7 +65,9 @@ def judge_reach(check: CheckRun, file: ProjectFile) -> Reach | Miss:
     if paths.built_in_class(file.path) == paths.LINT_SETTINGS and check.kind == "lint":
         return Reach(Text("it lints with such settings"))
     if not file.located:
-        return Reach(Text("it ran afterwards"))
+        return _other_language(check, file) or Reach(Text("it ran afterwards"))
+    if paths.built_in_class(file.path) == paths.CONTAINER:
+        return _reach_of_container(check, file.path)
     miss = _other_language(check, file) or _tag_not_given(check, file) or _filtered_out(check, file)
     if not miss and not _is_listed(check.passed_scopes, file):
         miss = _other_place(check, file) or _other_names(check, file) or _other_build(check, file)
@@ -78,6 +81,14 @@ def _reach_of_pipeline(check: CheckRun, path: str) -> Reach | Miss:
     if was_given_it or not _PIPELINE_CHECKERS.isdisjoint(asked_words(invocation)):
         return Reach(Text("it checks such files"))
     return Miss(Text("it does not run CI, hooks or releases"))
+
+
+def _reach_of_container(check: CheckRun, path: str) -> Reach | Miss:
+    if takes_container_file(check, path):
+        return Reach(Text("it builds from this file" if check.kind == "build" else "it checks this file"))
+    if check.kind == "test" and may_start_containers(check):
+        return Reach(Text("it may start containers"))
+    return Miss(Text("it does not build or start containers"))
 
 
 def _other_language(check: CheckRun, file: ProjectFile) -> Miss | None:

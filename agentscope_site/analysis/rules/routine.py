@@ -11,6 +11,7 @@ from agentscope_site.analysis.commands.events import Executed
 from agentscope_site.analysis.coverage import FileStanding, checked_after, tested_after
 from agentscope_site.analysis.facts import Facts
 from agentscope_site.analysis.failures.subjects import is_in_file
+from agentscope_site.analysis.reach.containers import COMPOSE_FILES
 from agentscope_site.analysis.shell.command import option_values
 from agentscope_site.analysis.terms import START, between
 
@@ -25,11 +26,7 @@ _TASK_ENTRY = re.compile(r'"(?:format|fmt|lint|dev|clean|preview|docs)(?::[\w:-]
 _LINTER_TABLE = re.compile(r"\[+tool\.(?:ruff|black|isort|pylint|mypy|pyright|codespell)\b")
 _IGNORE_LIST = re.compile(r"\.\w+ignore")
 _DEMONSTRATION = re.compile(r"^demos?/.*\.(?:[jt]sx|vue|svelte|html)$|\.(?:stories|example|sample)\.[cm]?[jt]sx?$")
-_APPLIED_BY_DEFAULT = {
-    "apply": [],
-    "build": ["Dockerfile"],
-    "up": ["compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"],
-}
+_APPLIED_BY_DEFAULT = {"apply": [], "up": COMPOSE_FILES}
 _MAX_LINT_FIX = 10  # lines. To change more is to rework the code
 
 
@@ -82,7 +79,7 @@ def _is_in_tables_of_linters(edit: Edit) -> bool:
 
 
 def _applies(executed: Executed, path: str) -> bool:
-    """As `kubectl apply -f`, `docker build` and `docker compose up` do, unless it is a dry run."""
+    """As `kubectl apply -f` and `docker compose up` do, unless it is a dry run."""
     command, words = executed.command, executed.command.arguments
     action = next((word for word in words if word in _APPLIED_BY_DEFAULT), None)
     is_real = not command.elsewhere and not any(word.startswith("--dry-run") for word in words)

@@ -20,6 +20,7 @@ class Wrapper:
     elsewhere: bool = False
 
 
+COMPOSE_OPTIONS = ("-f", "--file", "-p", "--profile", "--env-file")  # those with a value, before the action
 _CONTAINER = Wrapper(
     "-v --volume -w --workdir -e --env --env-file -u --user -p --publish --name --network --platform --entrypoint "
     "--mount -m --memory --cpus --gpus --add-host --cap-add --shm-size -l --label",
@@ -111,7 +112,7 @@ def _inner_words(command: Command) -> list[str] | None:
         return arguments
     if program in ("docker", "docker-compose"):
         lead = ["compose"] if arguments[:1] == ["compose"] else []
-        arguments = lead + after_options(arguments[len(lead) :], ("-f", "--file", "-p", "--profile", "--env-file"))
+        arguments = lead + after_options(arguments[len(lead) :], COMPOSE_OPTIONS)
     for length in (2, 1, 0):
         name, rest = " ".join([program, *arguments[:length]]), arguments[length:]
         if name in WRAPPERS:
