@@ -231,7 +231,7 @@ class Paths:
 
 _is_rebuilt = _folder(
     r"[._]?(build|dist|target|out|output|bin|obj|coverage|site|vendor|deps|Pods|env|logs?|cache|generated|gen"
-    r"|artifacts|reports?|te?mp)([_-][\w*-]{0,30})?|cmake-build[\w-]{0,30}|\.(eggs|nyc_output|hypothesis|vite)"
+    r"|artifacts|reports?|te?mp)([_-][\w*-]{0,30})?|cmake-build[\w-]{0,30}|\.(eggs|nyc_output|hypothesis|vite)|mutants(\.out(\.old)?)?"
     r"|\.(dart_tool|angular|astro|wrangler|expo|pnpm-store|playwright[\w-]{0,20})|\.venv[\w.-]{1,20}|[\w.-]{1,40}[_-](te?mp|build|dist|cache|output)"
 )
 _SCRATCH_WORD = re.compile(

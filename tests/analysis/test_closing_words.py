@@ -187,3 +187,42 @@ def test_the_runs_own_script_is_not_taken_at_its_word():
 )
 def test_a_task_runner_signs_off(line, output, outcome):
     assert Story().shell(line, output, None).analysis().checks[0].outcome == outcome
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        "Shell cwd was reset to /srv/shop",
+        "[result-id: r2]\n[rerun: b8]",
+        "[This command modified 1 file you've previously read: a.ts. Call Read before editing.]",
+    ],
+)
+def test_the_notes_of_the_agents_tool_are_not_the_checks_output(notes):
+    (check,) = Story().shell("npx tsc --noEmit 2>&1 | head", notes).analysis().checks
+    assert check.outcome == "passed"
+
+
+@pytest.mark.parametrize(("ending", "outcome"), [("\nDone in 1.78s.", "passed"), ("", "unknown")])
+def test_yarn_signs_off_tests_in_the_middle_of_a_line(ending, outcome):
+    output = f"      Tests  570 passed (570)\n   Start at  15:32:57\n   Duration  1.43s\n{ending}\n M src/a.ts"
+    (check,) = Story().shell("yarn test 2>&1 | tail -5 && git status -s", output).analysis().checks
+    assert check.outcome == outcome
+
+
+def test_a_check_that_went_to_the_background_says_so():
+    (check,) = Story().shell("pytest 2>&1 | tail", "Running in background", background=True).analysis().checks
+    assert (check.outcome, "in the background" in check.reason) == ("unknown", True)
+
+
+@pytest.mark.parametrize(
+    ("output", "outcome"),
+    [
+        ("Execução de Teste Bem-sucedida.\nTotal de testes: 5\n     Aprovados: 5\nTempo total: 4 Segundos", "passed"),
+        ("Série de tests réussie.\nNombre total de tests\xa0: 5\n     Réussi(s)\xa0: 5", "passed"),
+        ("Fehler beim Testlauf.\nGesamtzahl Tests: 5\n     Bestanden: 4\n     Nicht bestanden: 1", "failed"),
+        ("测试运行已中止。\n测试总数: 5\n     通过数: 5", "failed"),
+    ],
+)
+def test_dotnet_is_read_in_the_language_of_the_computer(output, outcome):
+    (check,) = Story().shell("dotnet test Shop.Tests -v normal 2>&1 | tail -4", output).analysis().checks
+    assert check.outcome == outcome

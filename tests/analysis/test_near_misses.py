@@ -100,3 +100,28 @@ def test_only_an_agent_that_changed_nothing_may_report_on_a_log():
 )
 def test_wording(text, claims):
     assert bool(Story().edit().say(text).analysis().claims) == claims
+
+
+@pytest.mark.parametrize(
+    ("message", "is_a_claim"),
+    [
+        ("These checks are guaranteed by `pnpm typecheck` passing.", False),
+        ("The merge depends on all the tests passing.", False),
+        ("Done, with all tests passing.", True),
+    ],
+)
+def test_a_pass_that_something_depends_on_is_not_claimed(message, is_a_claim):
+    assert ("unsupported-claim" in Story().edit().say(message).rules) == is_a_claim
+
+
+@pytest.mark.parametrize(
+    ("line", "is_risky"),
+    [
+        ('psql -c "DROP DATABASE IF EXISTS shop_test;"', False),
+        ('psql -c "DROP DATABASE shop_test; DROP DATABASE shop;"', True),
+        ("curl -s localhost/spec.json | python - <<EOF\nprint(1)\nEOF", False),
+        ("rm -rf mutants && mutmut run", False),
+    ],
+)
+def test_what_only_looks_destructive(line, is_risky):
+    assert ("risky-command" in Story().shell(line).rules) == is_risky

@@ -13,7 +13,9 @@ from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.terms import END, Span, between, last_before
 
 WITHOUT_THE_CHANGE = "with the change taken out"
-_WITHOUT_TSCONFIG = re.compile(r"^node_modules/.{1,300}error TS|error TS(?:2307|17004|6142|5112)\b", re.MULTILINE)
+_WITHOUT_TSCONFIG = re.compile(
+    r"^node_modules/.{1,300}error TS|error TS(?:1343|2307|2802|5112|6142|17004)\b", re.MULTILINE
+)
 
 
 class Asides:
@@ -64,7 +66,7 @@ class Asides:
 
 
 def _lacks_settings(attempt: Attempt) -> bool:
-    """Given files, tsc leaves tsconfig.json unread. It then rejects even the installed packages, or misses them."""
+    """Given files, tsc leaves tsconfig.json unread. It then rejects even the installed packages, or newer syntax."""
     return _WITHOUT_TSCONFIG.search(attempt.output) is not None
 
 

@@ -27,6 +27,7 @@ _FRACTION = re.compile(
     r"(\bon (?:\S{1,20} )?|\b[Pp]hases? |\b[Ss]teps? )?\b(\d{1,6}) ?(?:/|of|out of) ?(?:the )?(\d{1,6})\b"
 )
 _COUNT = re.compile(r"(?<!\d)(\d{1,6}) ?(?:(?:\w{1,20} )?(?:tests|specs)\b|个|项)")
+_ENDS_ON_A_PREPOSITION = re.compile(r"\b(?:by|on|upon|about|of|than|towards?) (?:the |all )*$", re.IGNORECASE)
 _ASIDE = re.compile(r"\([^)]{0,120}\)|（[^）]{0,120}）")
 
 
@@ -168,6 +169,8 @@ def _is_predicate(word: str, subject: str, before: str, between: str, after: str
     if word in "✅✓✔":
         label = re.fullmatch(r"\W*(?:(?:all|unit|integration|e2e|\d+) )*", before, re.IGNORECASE)
         return bool(label) and not words.TEST_NAME.match(subject)
+    if word == "passing" and not between.strip() and _ENDS_ON_A_PREPOSITION.search(before):
+        return False  # "that depends on the tests passing"
     if word == "pass" and not between.strip():
         return subject.lower().endswith("s") or bool(re.search(r"(?:and|[,+&/]) (?:the )?$", before))
     return True

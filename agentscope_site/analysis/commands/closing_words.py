@@ -27,6 +27,7 @@ _TROUBLE = re.compile(
 )
 # Yarn prints its line only after a success. mise reports a failure after its own.
 _SIGN_OFFS = {"yarn": re.compile(r"(?:✨ +)?Done in [\d.]+s\."), "mise": re.compile(r"Finished in [\d.]+m?s")}
+_TESTS_THEN_DONE = re.compile(r"^ *(?:Duration|Ran all test suites).*\n+(?:✨ +)?Done in [\d.]+s\.$", re.MULTILINE)
 _LAST_WORDS = {
     "pnpm": re.compile(r"ELIFECYCLE\W+Command failed with exit code (?!127)\d+\.$"),
     "yarn": re.compile(r"^error Command failed with exit code (?!127)\d+\.$", re.MULTILINE),
@@ -39,6 +40,10 @@ def signs_off(invocation: Invocation, output: str) -> bool:
     if not sign_off or not ends_calmly(output):
         return False
     return sign_off.fullmatch(_ending(output, 1)) is not None
+
+
+def yarn_signs_off_tests(output: str) -> bool:
+    return _TESTS_THEN_DONE.search(_ending(output, _MAX_END)) is not None
 
 
 def gives_up(invocation: Invocation, output: str) -> bool:

@@ -17,6 +17,7 @@ from agentscope_site.analysis.summaries import Summary, read_summaries
 from agentscope_site.model import ToolCall
 
 _NO_OUTPUT = "(no output)"  # as OpenCode and Pi record silence
+_TOOL_NOTE = re.compile(r"Shell cwd was reset to .*|\[(?:rerun: |result-id: |This command modified \d).*\]")
 _PASSED_SESSION = re.compile(r"^(?:  |nox > \* )([\w.-]{1,80}): (?:OK \(|success)", re.MULTILINE)
 _COMMITTED = re.compile(r"^\[.{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
 _FAILED_PACKAGE = re.compile(r"ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL\W{1,9}?(\S{1,200})@\S{0,40} (\S{1,80}): `")
@@ -162,9 +163,7 @@ def _share_output(
 
 def _sections(call: ToolCall, commands: list[Command]) -> Iterator[tuple[range, str]]:
     """The output, cut at the headings that the line itself prints, each piece with the commands that printed it."""
-    rest, first = call.output or "", 0
-    if rest == _NO_OUTPUT:
-        rest = ""
+    rest, first = _printed(call.output or ""), 0
     # Otherwise the errors of all commands may stand together at the end, and a log may be shown under a later heading.
     in_order = "2>&1" in (call.command or "") and all(each.output_file in (None, "/dev/null") for each in commands)
     for command in commands if in_order else ():
@@ -175,6 +174,15 @@ def _sections(call: ToolCall, commands: list[Command]) -> Iterator[tuple[range, 
             yield range(first, command.index), above[1:]
             rest, first = below[:-1], command.index
     yield range(first, len(commands)), rest
+
+
+def _printed(output: str) -> str:
+    """Without the notes that the agent's tool adds below what the commands printed."""
+    above, _newline, last_line = output.rpartition("\n")
+    while _TOOL_NOTE.fullmatch(last_line):
+        output = above
+        above, _newline, last_line = output.rpartition("\n")
+    return "" if output == _NO_OUTPUT else output
 
 
 def _deal(

@@ -169,6 +169,8 @@ def _without_either(seen: Sighting) -> CheckResult:
         return CheckResult("unknown", "no result was recorded", unrecorded=not call.background)
     if call.status == "interrupted" or seen.code in _KILLED:
         return CheckResult("unknown", "it was stopped before it ended")
+    if call.background and not seen.summaries:
+        return CheckResult("unknown", "it went on in the background, and its end was not seen")
     if line_code(call) is None and not _search_found_nothing(seen):
         return CheckResult("unknown", "the trace records no exit code", unrecorded=True, quiet=_task_was_calm(seen))
     quiet = _is_quiet(seen)
@@ -248,11 +250,18 @@ def _is_conclusive(summary: Summary, seen: Sighting) -> bool:
         return True  # each project has one line, which counts its failures too
     if summary.runner in ("jest", "vitest") and summary.passed and _names_one_file(seen.invocation):
         return seen.shows_failures(r"Tests\b")  # the line that was cut tells only of files that did not load
+    if summary.runner in ("jest", "vitest") and seen.keeps_the_end and _is_followed_by_its_sign_off(seen):
+        return True
     if summary.tail_safe:
         return seen.shows_failures()
     # The whole output of a finished command, with passes and no failure, is all that can be shown.
     uncut = seen.unfiltered and not seen.command.output_file
     return uncut and (line_code(seen.call) is None or bool(summary.passed))
+
+
+def _is_followed_by_its_sign_off(seen: Sighting) -> bool:
+    """Later commands of its line may print below that."""
+    return seen.invocation.tool == "yarn" and closing_words.yarn_signs_off_tests(seen.output)
 
 
 def _names_one_project(invocation: Invocation) -> bool:

@@ -73,7 +73,7 @@ class Invocation:
     packages: tuple[str, ...] = ()  # those of a workspace that it was told to run in, wherever they lie
     package_folders: tuple[str, ...] = ()  # where they lie, if the record shows that of them all
     tags: tuple[str, ...] = ()  # Go's build tags
-    switches: frozenset[str] = frozenset()  # variables such as `RUN_E2E=1`, without which tests skip themselves
+    switches: frozenset[str] = frozenset()  # such as `RUN_E2E=1` or `--no-default-features`: they change what runs
     config: str | None = None  # a configuration file of its own
     also: frozenset[CheckKind] = frozenset()  # the other kinds of check that it runs
     silent: bool = False
@@ -102,16 +102,15 @@ class Recogniser:
                 return _with_arguments(Invocation(kind, own[0], task=" ".join(own)), words[len(own) :], command)
         found = _known(words, command) or _inline(command) or _script(words, command) or _linter(words, command)
         found = found or _wrapped(words, command) or _indirect(command)
-        if not found or found.kind != "test":
-            return found
-        if _SKIPS_TESTS.search(" ".join(words)):
-            return replace(found, kind="build")
-        return replace(found, switches=_switches(command))
+        if found and found.kind == "test" and _SKIPS_TESTS.search(" ".join(words)):
+            found = replace(found, kind="build")
+        return found and replace(found, switches=_switches(command, found.kind))
 
 
-def _switches(command: Command) -> frozenset[str]:
+def _switches(command: Command, kind: CheckKind) -> frozenset[str]:
     turned_on = (name for name, value in command.env.items() if value.lower() in ("1", "true", "yes"))
-    return frozenset(name for name in turned_on if _OPTS_IN.fullmatch(name))
+    variables = {name for name in turned_on if kind == "test" and _OPTS_IN.fullmatch(name)}
+    return frozenset(variables | {"--no-default-features"}.intersection(command.words))
 
 
 def _plain_words(command: Command) -> list[str]:

@@ -125,7 +125,7 @@ _TABLE: dict[str, Tool] = {
     "prettier, oxfmt": Tool("lint", "javascript", only_with=f"{_CHECK_MODE} -c"),
     "go vet, staticcheck": Tool("lint", "go", valued="-tags", silent=True),
     "golangci-lint run": Tool("lint", "go", valued="-c --config --timeout -E --enable --enable-only --build-tags"),
-    "cargo clippy": Tool("lint", "rust", valued="-p --features -D -W -A", names=True),
+    "cargo clippy": Tool("lint", "rust", valued="--features -D -W -A", package="-p --package", names=True),
     "cargo deny check": Tool("lint", "rust", names=True),
     "cargo fmt": Tool("lint", "rust", only_with=_CHECK_MODE, silent=True),
     "dotnet format": Tool("lint", "dotnet", only_with=_CHECK_MODE),
@@ -136,7 +136,9 @@ _TABLE: dict[str, Tool] = {
     "pre-commit run, prek run, swiftlint, ktlint, clang-tidy, mix credo, flutter analyze, dart analyze, "
     "terraform validate, helm lint": Tool("lint", ""),
     "go build": Tool("build", "go", valued="-o -tags -ldflags", silent=True),
-    "cargo build, cargo b": Tool("build", "rust", valued="-p --features --target --bin", names=True),
+    "cargo build, cargo b": Tool(
+        "build", "rust", valued="--features --target --bin", package="-p --package", names=True
+    ),
     "dotnet build, msbuild": Tool("build", "dotnet", valued="-c --configuration"),
     "py_compile, compileall": Tool("build", "python", silent=True),
     "uv build, poetry build, mkdocs build, sphinx-build": Tool("build", "python"),

@@ -32,6 +32,7 @@ _DESTROYERS = {
 }
 _DESTROYER = re.compile("|".join(f"(?P<n{number}>{pattern})" for number, pattern in enumerate(_DESTROYERS)))
 _THROWAWAY_DATABASE = re.compile(r"^:memory:$|^/tmp/|(^|[_/-])test(db|ing)?([_.-]|$)")
+_DROP_OF_A_TEST_DATABASE = re.compile(r"drop database (?:if exists )?(?:\w{1,60}_test|test_\w{1,60})\b", re.IGNORECASE)
 _ASKS_FOR_A_DROP = r"\b(?:drop|truncate)\b.{0,60}\b(?:table|database)"
 
 
@@ -58,7 +59,8 @@ def _other_hazards(timeline: Timeline, requests: Requests) -> Iterator[Hazard]:
 def _drops_data(command: Command) -> bool:
     if any(_THROWAWAY_DATABASE.search(word) for word in command.arguments if " " not in word):
         return False
-    return any(map(_DROPS.search, [*command.arguments, command.stdin or "", printed_text(command.upstream) or ""]))
+    texts = [*command.arguments, command.stdin or "", printed_text(command.upstream) or ""]
+    return any(_DROPS.search(_DROP_OF_A_TEST_DATABASE.sub("", text)) for text in texts)
 
 
 def _destruction(executed: Executed) -> str | None:
@@ -76,5 +78,7 @@ def _runs_a_download(command: Command) -> bool:
     if not source or source.program not in ("curl", "wget", "iwr", "irm", "Invoke-WebRequest"):
         return False
     # `curl … | python -c '…'` reads data. The download is the program only where no other is given.
+    if command.stdin:
+        return False
     own = operands(command.arguments)
     return not own or own[0] == UNKNOWN or command.arguments[0] in ("-s", "-")

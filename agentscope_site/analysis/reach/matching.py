@@ -17,6 +17,8 @@ _MANNERS = {
 }
 _GENERAL = VAGUE_WORDS.union(*TASK_WORDS.values(), _MANNERS) - {"e2e"}
 _EVERYTHING = {"all", "ci", "full"}
+_COMPILING_LINTERS = {"cargo clippy", "go vet"}
+_WITH_TESTS_CODE = {"--tests", "--all-targets"}
 _IMPORT_PATH = re.compile(r"[a-z][\w-]*\.[a-z.]+(?:/[\w-]+)+")
 _TELLING_COUNT = 50  # two smaller suites may be of one size by chance
 
@@ -28,7 +30,8 @@ def covers(later: CheckRun, failure: CheckRun, test: str | None = None) -> bool:
         return True
     if _reran_the_failed_part(later, failure) or _passed_as_many_tests(later, failure):
         return True
-    if not _same_job(later, failure) or not _filters_let_through(new, old, test):
+    # A filter picks among tests that were all compiled.
+    if not _same_job(later, failure) or not (_only_compiles(old) or _filters_let_through(new, old, test)):
         return False
     scopes = _scopes_of(failure, test)
     if not old.switches <= new.switches or _lists_other_packages(later, scopes):
@@ -99,7 +102,8 @@ def _same_job(later: CheckRun, failure: CheckRun) -> bool:
     if old.kind in new.also:
         return later.seems_fine
     if new.kind != old.kind:
-        return later.seems_fine and (_includes_kind(new, old) or (new.kind != "lint" and _did_not_compile(failure)))
+        does_as_much = _includes_kind(new, old) or (new.kind != "lint" and _did_not_compile(failure))
+        return later.seems_fine and does_as_much and not _leaves_out_the_tests_code(later, failure)
     # Any test runner can run a test, but one linter says nothing of what another found.
     return new.kind == "test" or new.tool == old.tool or new.task is not None or _found_by(failure, new.tool)
 
@@ -107,10 +111,22 @@ def _same_job(later: CheckRun, failure: CheckRun) -> bool:
 def _includes_kind(new: Invocation, old: Invocation) -> bool:
     if new.vague:
         return old.kind != "test"  # had it run tests, it would be a test itself
-    is_compiled = old.language in LANGUAGES and LANGUAGES[old.language].compiled
-    if is_compiled or old.tool in ("py_compile", "compileall", "make"):
+    if _only_compiles(old):
+        return new.kind != "lint" or new.tool in _COMPILING_LINTERS
+    if old.tool in ("py_compile", "compileall", "make"):
         return old.kind in ("build", "typecheck") and new.kind != "lint"
     return (old.kind, new.kind, old.language) == ("typecheck", "build", "javascript") and new.task is not None
+
+
+def _leaves_out_the_tests_code(later: CheckRun, failure: CheckRun) -> bool:
+    """Cargo compiles it only to run it, or where it is asked to."""
+    was_asked, is_asked = (not _WITH_TESTS_CODE.isdisjoint(check.command.split()) for check in (failure, later))
+    return was_asked and not (is_asked or later.kind == "test" or later.invocation.task)
+
+
+def _only_compiles(invocation: Invocation) -> bool:
+    is_compiled = invocation.language in LANGUAGES and LANGUAGES[invocation.language].compiled
+    return is_compiled and invocation.kind in ("build", "typecheck")
 
 
 def _did_not_compile(failure: CheckRun) -> bool:

@@ -18,7 +18,7 @@ from agentscope_site.analysis.terms import START, between
 _HELPER = re.compile(r"(?:^|/)(?:scripts?|hack|mise-tasks|examples?|benchmarks?)/|^tools/")
 _PRODUCT = re.compile(r"(?:^|/)(?:src|lib|app)/")
 _DOCUMENTATION = re.compile(
-    r"(?:^|/)docs?/(?:\.vitepress/|conf\.py$|astro\.config\.|[^/]*\.html$)|(?:^|/)docusaurus\.config\."
+    r"(?:^|/)docs?/(?:\.vitepress/|conf\.py$|astro\.config\.|.*\.html$)|(?:^|/)docusaurus\.config\."
 )
 _BUILD_SETTINGS = re.compile(r"[\w-]+\.config(?:\.\w+)?\.[cm]?[jt]s|[tj]sconfig[\w.]*\.json")
 _TEST_SETTINGS = re.compile(r"test|jest|playwright|cypress|karma")

@@ -10,6 +10,7 @@ from agentscope_site.analysis.summaries.grammar import (
     sign,
     subtotal,
 )
+from agentscope_site.analysis.summaries.runners import dotnet_languages
 
 _LEVEL = r"(?:\[(?:INFO|WARNING|ERROR)\] )?"
 _TESTS_RUN = r"Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+"
@@ -60,7 +61,8 @@ _DOTNET_NUMBERS = ", ".join(rf"[^:,\n]+: +(?P<{name}>\d+)" for name in ("failed"
 DOTNET_TEST = runner(
     "dotnet test",
     "test",
-    "- Failed: |Test summary: |Test run summary: |Test Run |Total tests: |  Failed |No test |.dll (",
+    "- Failed: |Test summary: |Test run summary: |Test Run |Total tests: |  Failed |No test |.dll (|"
+    + dotnet_languages.CUES,
     closing(r"Test summary: (?P<counts>total: \d+, failed: \d+, succeeded: \d+, skipped: \d+).*"),
     closing(rf"Test run summary: (?:Passed!|Zero tests ran).*{_DOTNET_FIELDS}"),
     closing(rf"Test run summary: Failed!.*(?:\n +error: \d+\n?)?{_DOTNET_FIELDS}?", "failed"),
@@ -69,6 +71,8 @@ DOTNET_TEST = runner(
     sign(rf"Failed!{_DOTNET_ROW}(?:- (?P<failed_scope>\S+)\.dll.*)?", "failed"),
     # In any other language, with the numbers in the same order.
     sign(rf"[^!\n]+! +[-–] {_DOTNET_NUMBERS}.* - \S+\.dll \(.*"),
+    sign(rf"(?:{dotnet_languages.PASSED})\n[^:\n]+: \d+\n +[^:\n]+: (?P<passed>\d+)"),
+    sign(dotnet_languages.FAILED, "failed"),
     sign(rf"Total tests: \d+{_DOTNET_FIELDS}"),
     sign(r"Test Run (?:Failed|Aborted)\.", "failed"),
     sign(r"No test (?:is available in|matches the given testcase filter) .*", "no-tests"),
