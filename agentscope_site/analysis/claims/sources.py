@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from agentscope_site.analysis.claims.vocabulary import SUBJECT, Subject
 from agentscope_site.analysis.commands.events import Executed
-from agentscope_site.analysis.commands.recognition import ONLY_SHOW, formats
+from agentscope_site.analysis.commands.recognition import ONLY_SHOW
+from agentscope_site.analysis.commands.task_names import formats
 from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.failures.standing import Check
 from agentscope_site.analysis.summaries import read_summaries

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from agentscope_site.analysis.commands.closing_words import says_all_passed, shows_passes, tally_of
 from agentscope_site.analysis.commands.exits import Exits, read_exits
-from agentscope_site.analysis.commands.recognition import Invocation, name_words, session_kind
+from agentscope_site.analysis.commands.recognition import Invocation
 from agentscope_site.analysis.commands.sighting import Sighting
+from agentscope_site.analysis.commands.task_names import name_words, session_kind
 from agentscope_site.analysis.commands.tools import SUMMARY_LANGUAGES, TOOLS
 from agentscope_site.analysis.shell.command import Command, git_action
 from agentscope_site.analysis.summaries import Summary, read_summaries

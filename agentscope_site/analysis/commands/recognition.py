@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 
 from agentscope_site.analysis.commands.dry_runs import only_describes, only_parses
 from agentscope_site.analysis.commands.inline_tests import inline_tests
+from agentscope_site.analysis.commands.plain_words import INTERPRETERS, plain_words, with_path_filters
+from agentscope_site.analysis.commands.task_names import is_vague, name_words, session_kind, task_kind
 from agentscope_site.analysis.commands.tools import (
-    FORMAT_WORDS,
-    FORMATTERS,
-    OTHER_WORDS,
     TASK_RUNNERS,
     TASK_WORDS,
     TOOLS,
@@ -17,13 +16,11 @@ from agentscope_site.analysis.commands.tools import (
     TaskRunner,
     Tool,
 )
-from agentscope_site.analysis.languages import is_source
 from agentscope_site.analysis.paths import is_temporary
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.analysis.shell.command import (
     UNKNOWN,
     Command,
-    after_options,
     git_action,
     join,
     operands,
@@ -31,10 +28,8 @@ from agentscope_site.analysis.shell.command import (
     program_name,
 )
 from agentscope_site.analysis.shell.parsing import parse_line
-from agentscope_site.analysis.shell.wrappers import COMPOSE_OPTIONS
 from agentscope_site.analysis.terms import CheckKind
 
-INTERPRETERS = {"python", "node", "tsx", "ts-node", "ruby", "php", "perl", "deno", "bun", "bash", "sh", "zsh"}
 _ASKS_ABOUT_ITSELF = {"--help", "-h", "--version", "-version"}
 _SUBCOMMANDS = {"run", "exec", "run-script", "run-many", "r", "discover", "watch", "analyse", "analyze"}
 _NOT_TASKS = {"ci", "install", "add", "remove", "i", "view", "info", "ls", "why", "tasks", "init", "create", "validate"}
@@ -52,11 +47,7 @@ ONLY_SHOW = {
 }
 _LINTER = re.compile(r"[a-z][a-z-]{0,30}lint(?:-cli2?)?")
 _NOT_LINTING = {"version", "help", "init", "--init", "cache", "config", "linters", "rules", "fmt"}
-_SHELL_CODE = re.compile(r"-[a-z]*c[a-z]*")
-_INLINE_CODE = re.compile(r"-[0-9a-z]{0,5}[ceE]|--eval|--print|-p")
 _OPTS_IN = re.compile(r"(?!.*(?:SKIP|KEEP|DEBUG|NO_|DISABLE))(?:\w*_)?(?:E2E|INTEGRATION|LIVE|SLOW|ACC)(?:_\w*)?")
-_PATH_FILTER = re.compile(r"--testPathPatterns?=([\w./|-]+)")
-_TESTING_SESSION = re.compile(r"^$|unit|integ|func|cov|smoke|py|django|\d|latest|lowest")
 _JVM_TASKS_THAT_TEST = {"verify", "package", "install", "build", "check"}
 
 
@@ -86,7 +77,7 @@ class Invocation:
 class Recogniser:
     def __init__(self, settings: TrustSettings) -> None:
         self._own = [
-            (kind, _plain_words(parse_line(line).commands[0]))
+            (kind, plain_words(parse_line(line).commands[0]))
             for kind, lines in settings.checks.items()
             for line in lines
         ]
@@ -96,7 +87,7 @@ class Recogniser:
             return None
         if only_describes(command) or only_parses(command):
             return None
-        words = _with_path_filters(_plain_words(command))
+        words = with_path_filters(plain_words(command))
         for kind, own in self._own:
             if words[: len(own)] == own:
                 return _with_arguments(Invocation(kind, own[0], task=" ".join(own)), words[len(own) :], command)
@@ -111,49 +102,6 @@ def _switches(command: Command, kind: CheckKind) -> frozenset[str]:
     turned_on = (name for name, value in command.env.items() if value.lower() in ("1", "true", "yes"))
     variables = {name for name in turned_on if kind == "test" and _OPTS_IN.fullmatch(name)}
     return frozenset(variables | {"--no-default-features"}.intersection(command.words))
-
-
-def _plain_words(command: Command) -> list[str]:
-    """`python ./manage.py test` as `manage.py test`."""
-    words = command.words
-    if compose := _compose_words(command):
-        return compose
-    if command.program in INTERPRETERS:
-        script = _from_its_script(command)
-        if words[1:2] == ["--run"]:
-            return ["node", *words[1:]]
-        if "--test" in words:
-            words = [words[0], "--test", *(word for word in words[1:] if word != "--test")]
-        elif script[:1] == ["run"] and any(map(is_source, script[1:2])):
-            words = script[1:]  # Bun runs a file as it runs a task
-        elif script and (re.search(r"[./]", script[0]) or script[0] == "artisan"):
-            words = script
-    if words and "node_modules/" in words[0]:
-        words = [re.sub(r"\.[cm]?js$", "", words[0]), *words[1:]]  # the file behind a package's command
-    return [program_name(words[0]), *(word for word in words[1:] if not word.startswith("+"))] if words else []
-
-
-def _compose_words(command: Command) -> list[str]:
-    """`docker-compose -f a.yml build` as `docker compose build -f a.yml`."""
-    words = [*command.program.split("-"), *command.arguments]
-    if words[:2] != ["docker", "compose"]:
-        return []
-    action = after_options(words[2:], COMPOSE_OPTIONS)
-    return [*words[:2], *action, *words[2 : len(words) - len(action)]]
-
-
-def _from_its_script(command: Command) -> list[str]:
-    """An interpreter's words from the file that it runs. Where its code is on the line, the files are only data."""
-    words = after_options(command.arguments, ("-W", "-X", "-r", "-o", "--import", "--loader", "--filter", "--cwd"))
-    options = command.arguments[: len(command.arguments) - len(words)]
-    gives_code = _SHELL_CODE if command.program.endswith("sh") else _INLINE_CODE
-    return [] if any(map(gives_code.fullmatch, options)) else words
-
-
-def _with_path_filters(words: list[str]) -> list[str]:
-    """Jest's `--testPathPattern=a|b` picks files as `a b` does."""
-    filters = ((word, _PATH_FILTER.fullmatch(word)) for word in words)
-    return [part for word, found in filters for part in (found[1].split("|") if found else [word])]
 
 
 def _known(words: list[str], command: Command) -> Invocation | None:
@@ -237,7 +185,7 @@ def _task(name: str, runner: TaskRunner, words: list[str], command: Command) -> 
         return tool
     found = [(task, _goal_kind(task, name, runner)) for task in (named if runner.many else named[:1])]
     # A name with a space in it is code, as in `bun -e`.
-    found = [(task, kind) for task, kind in found if (kind or _is_vague(task)) and " " not in task]
+    found = [(task, kind) for task, kind in found if (kind or is_vague(task)) and " " not in task]
     if not found:
         return None
     task, kind = next((pair for pair in found if pair[1] == "test"), found[0])
@@ -337,35 +285,3 @@ def _indirect(command: Command) -> Invocation | None:
     if hooked or (command.program not in ONLY_SHOW and name_words(command.text[:300]) & _RUNNER_WORDS):
         return Invocation("test", command.program, folder=command.cwd, vague=True, ad_hoc=True, indirect=True)
     return None
-
-
-def formats(command: Command) -> bool:
-    """Whether it runs a formatter, by its own name or by a task's."""
-    words = [word for word in (command.program, *command.arguments) if not word.startswith("+")]  # `cargo +nightly`
-    if command.program in TASK_RUNNERS:
-        return bool(name_words(" ".join(operands(words))) & FORMAT_WORDS)
-    return command.program in FORMATTERS or " ".join(words[:2]) in FORMATTERS
-
-
-def name_words(name: str) -> set[str]:
-    return {word.lower() for word in re.findall(r"e2e|flake8|[A-Z]?[a-z]+|[A-Z]+", name)}
-
-
-def task_kind(name: str) -> CheckKind | None:
-    words = name_words(name)
-    if words & OTHER_WORDS:
-        return None
-    if words & FORMAT_WORDS:
-        return "lint" if "check" in words else None
-    if words & TASK_WORDS["build"] and words & TASK_WORDS["test"] and "and" not in words:
-        return "build"
-    return next((kind for kind, known in TASK_WORDS.items() if words & known), None)
-
-
-def session_kind(name: str) -> CheckKind | None:
-    """Of tox or nox, whose sessions for the tests are often named after a version."""
-    return task_kind(name) or ("test" if _TESTING_SESSION.search(name) else None)
-
-
-def _is_vague(name: str) -> bool:
-    return bool(name) and name_words(name) <= VAGUE_WORDS

@@ -7,7 +7,8 @@ from itertools import islice
 
 from agentscope_site.analysis.changes.edits import Changes
 from agentscope_site.analysis.checks.runs import CheckRun
-from agentscope_site.analysis.commands.recognition import Invocation, formats, name_words
+from agentscope_site.analysis.commands.recognition import Invocation
+from agentscope_site.analysis.commands.task_names import formats, name_words
 from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.commands.tools import FORMAT_WORDS, FORMATTERS
 from agentscope_site.analysis.reach.matching import covers

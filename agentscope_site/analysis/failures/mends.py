@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from agentscope_site.analysis.changes.edits import Changes
-from agentscope_site.analysis.commands.recognition import ONLY_SHOW, formats
+from agentscope_site.analysis.commands.recognition import ONLY_SHOW
+from agentscope_site.analysis.commands.task_names import formats
 from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.failures.clearing import FailedCheck
 from agentscope_site.analysis.failures.expectations import ExpectationChange

@@ -23,8 +23,8 @@ from agentscope_site.analysis.changes.source_lines import (
     tests_defined,
     tests_shown,
 )
-from agentscope_site.analysis.commands.recognition import name_words
 from agentscope_site.analysis.commands.requests import REMOVAL, SKIPPING, Requests
+from agentscope_site.analysis.commands.task_names import name_words
 from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.failures.assertions import calls_in, calls_tested
 from agentscope_site.analysis.failures.clearing import FailedCheck, failing_at

@@ -12,7 +12,8 @@ from typing import Self
 
 from agentscope_site.analysis import paths
 from agentscope_site.analysis.checks.runs import CheckRun
-from agentscope_site.analysis.commands.recognition import Invocation, name_words
+from agentscope_site.analysis.commands.recognition import Invocation
+from agentscope_site.analysis.commands.task_names import name_words
 from agentscope_site.analysis.commands.tools import FORMATTERS
 from agentscope_site.analysis.languages import LANGUAGES, family_of, family_set_up_by
 from agentscope_site.analysis.reach.containers import may_start_containers, takes_container_file

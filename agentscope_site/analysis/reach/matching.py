@@ -3,7 +3,8 @@
 import re
 
 from agentscope_site.analysis.checks.runs import CheckRun
-from agentscope_site.analysis.commands.recognition import Invocation, name_words
+from agentscope_site.analysis.commands.recognition import Invocation
+from agentscope_site.analysis.commands.task_names import name_words
 from agentscope_site.analysis.commands.tools import END_TO_END_WORDS, TASK_WORDS, VAGUE_WORDS
 from agentscope_site.analysis.languages import LANGUAGES
 from agentscope_site.analysis.paths import is_outside

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from agentscope_site.analysis.commands.recognition import Invocation, name_words
+from agentscope_site.analysis.commands.recognition import Invocation
+from agentscope_site.analysis.commands.task_names import name_words
 from agentscope_site.analysis.commands.tools import END_TO_END_WORDS
 
 _EXTENSION = re.compile(r"\.(py|[cm]?[jt]sx?|rb|php|exs?|rs|go)(?=$|:| )|:\d+$")
