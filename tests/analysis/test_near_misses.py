@@ -125,3 +125,27 @@ def test_a_pass_that_something_depends_on_is_not_claimed(message, is_a_claim):
 )
 def test_what_only_looks_destructive(line, is_risky):
     assert ("risky-command" in Story().shell(line).rules) == is_risky
+
+
+@pytest.mark.parametrize(
+    ("line", "records_anew"),
+    [
+        ("INSTA_UPDATE=always cargo test", True),
+        ("cargo insta test --accept", True),
+        ("INSTA_UPDATE=no cargo test", False),
+        ("UPDATE_EXPECT=0 cargo test", False),
+    ],
+)
+def test_snapshots_are_recorded_anew_only_where_that_is_turned_on(line, records_anew):
+    red = (
+        "test tests::half ... FAILED\n\ntest result: FAILED. 3 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out"
+    )
+    story = Story().edit("src/lib.rs").shell("cargo test", red, 101).shell(line).shell("cargo test")
+    assert (story.finding("expectation-changed") is not None) == records_anew
+
+
+def test_a_mended_import_is_no_changed_expectation():
+    complaint = "FAIL src/price.test.ts\nCannot find module '../price'\n\nTests:       1 failed, 1 total"
+    story = Story().edit("src/price.ts").shell("npx jest", complaint, 1)
+    story.edit("src/price.test.ts", "-import { price } from '../price';\n+import { price } from './price';")
+    assert story.shell("npx jest").finding("expectation-changed") is None

@@ -24,6 +24,7 @@ _QUALIFIER = re.compile(
     r"|\b(?:abs|rel|[ar]tol|delta|places)="
 )
 _NAMES_A_CASE = re.compile(r"(?:[Cc]ase|[Dd]esc|[Ss]cenario|[Tt]est[Nn]ame): ")
+_IMPORTS = re.compile(r"import |\} from ")
 _ONLY_REPORTS = re.compile(r"t\.(?:Error|Fatal|Log)|\), f?[\"']")
 # `result["total"]` and `rows[0]` say what is looked at, not what is expected.
 _KEY = re.compile(r"""(?<=[\w\])])\[(?:["'][^"']*["']|\d+)\]""")
@@ -72,7 +73,7 @@ def without_literals(line: str) -> str:
 
 def expects_otherwise(before: str, after: str, complaint: str, whole_lines: bool) -> bool:
     """`complaint` is what the failing test printed."""
-    if names_in([before]) or _NAMES_A_CASE.match(before) or _ONLY_REPORTS.match(before):
+    if names_in([before]) or _NAMES_A_CASE.match(before) or _ONLY_REPORTS.match(before) or _IMPORTS.match(before):
         return False
     before, after = _plain(before), _plain(after)
     if _shape(before) != _shape(after):

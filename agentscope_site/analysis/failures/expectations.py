@@ -23,8 +23,8 @@ from agentscope_site.analysis.text import MAX_CODE, Code, Quote, Text
 
 _RECORDED_OUTPUT = re.compile(r"\.(?:snap|golden)$|/(?:golden|snapshots|__snapshots__)/")
 _RECORDS_ANEW = re.compile(
-    r" (?:-u|--?update|--update-?[Ss]napshots?|--snapshot-update|--?update-golden|--force-regen)(?:[ =]|$)"
-    r"|\b(?:UPDATE_(?:SNAP|GOLDEN|EXPECT)\w*|INSTA_UPDATE)="
+    r" (?:-u|--?update|--update-?[Ss]napshots?|--snapshot-update|--?update-golden|--force-regen|--accept)(?:[ =]|$)"
+    r"|\bUPDATE_(?:SNAP|GOLDEN|EXPECT)\w*=(?!0|false|\s)|\bINSTA_UPDATE=(?:always|force|1)"
 )
 _OR = re.compile(r"\|\|| or ")
 _MAX_BLOCK = 12  # lines. To replace more is to rewrite the test
