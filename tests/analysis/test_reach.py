@@ -192,3 +192,9 @@ def test_settings_that_are_named_for_the_tests_are_no_test_that_must_be_listed()
 def test_a_deleted_file_or_a_pattern_still_has_its_language(line):
     assert Story().shell(line).shell("cargo test", CARGO).rules == {"untested-change"}
     assert not Story().shell(line).green().rules
+
+
+def test_a_page_object_is_run_only_by_browser_tests():
+    path = "tests/e2e/pages/cart.page.ts"
+    assert Story().edit(path).shell("npx jest", JEST_GREEN).rules == {"untested-change"}
+    assert not Story().edit(path).shell("npx playwright test", PLAYWRIGHT).rules

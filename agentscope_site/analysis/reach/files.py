@@ -220,9 +220,13 @@ def _other_suite(check: CheckRun, file: ProjectFile) -> Miss | None:
     if check.invocation.tool.startswith("cargo") and "--lib" in words and {"--test", "--tests"}.isdisjoint(words):
         folders = file.path.split("/")[:-1]
         return Miss(Text("it ran only the library's tests")) if "tests" in folders and "src" not in folders else None
-    is_browser_test = file.is_test and family_of(file.path) == "javascript" and name_words(file.path) & _BROWSER_WORDS
     runners = {summary.runner for summary in check.summaries if summary.kind == "test"}
-    if not is_browser_test or check.kind != "test" or not runners or runners & {"playwright", "bun test"}:
+    if (
+        not _belongs_to_browser_tests(file)
+        or check.kind != "test"
+        or not runners
+        or runners & {"playwright", "bun test"}
+    ):
         return None
     files_of_tests = (
         test.partition(" > ")[0] for each in check.summaries for test in each.passed_tests if " > " in test
@@ -231,6 +235,12 @@ def _other_suite(check: CheckRun, file: ProjectFile) -> Miss | None:
     if ran_such_tests or is_end_to_end(check.invocation) or is_a_target(check, file.path):
         return None
     return Miss(Text("it does not run the end-to-end tests"))
+
+
+def _belongs_to_browser_tests(file: ProjectFile) -> bool:
+    """Their helpers too, such as page objects."""
+    is_test_code = file.is_test or paths.built_in_class(file.path) == paths.TEST_SUPPORT
+    return is_test_code and family_of(file.path) == "javascript" and bool(name_words(file.path) & _BROWSER_WORDS)
 
 
 def _not_in_its_output(check: CheckRun, file: ProjectFile) -> Miss | None:
