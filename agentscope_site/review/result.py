@@ -38,6 +38,7 @@ class Citation(Record):
 class CitedCheck(Citation):
     command: str
     passed: bool
+    is_test: bool = Field(default=True, description="False for a lint, a type check or a build.")
     result: str = Field(default="", description="How its outcome is known, such as `4 passed`.")
 
 

@@ -223,5 +223,6 @@ def _cite(work: Work, check: Check) -> CitedCheck:
         number=check.at.number,
         command=check.command,
         passed=check.outcome == "passed",
+        is_test=check.kind == "test",
         result=check.reason,
     )

@@ -43,7 +43,9 @@ def verdict_of(
     finding = _gravest(findings)
     # A check that failed speaks for a file where the failure was mended or lies elsewhere.
     all_passed = all(file.check and file.check.passed for file in tested)
-    tests = "Tests passed" if all_passed else "Tests ran"
+    # A lint or a build speaks for a workflow or a Dockerfile.
+    noun = "Tests" if any(file.check and file.check.is_test for file in tested) else "Checks"
+    tests = f"{noun} passed" if all_passed else f"{noun} ran"
     if gaps:
         needing_tests = sum(file.state != "exempt" for file in files)
         opening = [f"{tests} after {len(tested)} of {needing_tests} files"] if tested else []

@@ -259,3 +259,9 @@ def test_an_unrecorded_sub_agent_is_no_matter_where_every_line_has_its_edit(clon
     agent = clone.agent().call("Task", {"description": "Look", "prompt": "Find the tax"}, "Found.").change().green()
     agent.shell("git commit -am Round", f"[feature {clone.commit()[:7]}] Round").done()
     assert clone.review()["status"] == "passed"
+
+
+def test_the_verdict_does_not_call_a_build_a_test(clone):
+    clone.agent().create("Dockerfile", "FROM python:3.11-slim\nUSER nobody\n").green("docker build .").done()
+    assert clone.judge() == ("passed", {"Dockerfile": "tested"})
+    assert clone.review()["verdict"] == "Checks passed after the last change to `Dockerfile`."
