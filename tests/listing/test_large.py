@@ -49,6 +49,30 @@ def test_a_reload_keeps_the_readers_place(large_site, open_ready):
     assert page.evaluate("scrollY") == pytest.approx(2000, abs=100)
 
 
+def test_rows_that_arrive_late_do_not_push_the_reader_away(large_site, open_ready):
+    with serving(large_site) as address:
+        page = open_ready(f"{address}runs/?sort=start")
+        page.get_by_role("button", name="Show 10 more").click()
+        row = page.locator(f"[data-run='{MANY[3].id}']")
+        row.scroll_into_view_if_needed()
+        asked = []
+
+        def hold_all_but_the_first(route):
+            asked.append(route)
+            if len(asked) == 1:
+                route.continue_()
+
+        page.route("**/data/*", hold_all_but_the_first)
+        page.evaluate("history.scrollRestoration = 'manual'")  # the browser's own try may come too early
+        page.reload(wait_until="domcontentloaded")
+        page.evaluate("document.body.style.overflowAnchor = 'none'")  # as in a browser without scroll anchoring
+        expect(row).to_be_in_viewport()
+        page.unroute("**/data/*")  # which lets the held parts go
+        page.wait_for_selector("[data-state=ready]")
+        assert shown(page) == ids(*reversed(MANY))
+        expect(row).to_be_in_viewport()
+
+
 def test_ticks_and_place_outlast_a_visit_to_a_run(large_site, open_ready):
     page = open_ready((large_site / "index.html").as_uri())
     page.check(f"[data-run='{MANY[1].id}'] input")

@@ -51,8 +51,13 @@ AgentScope.bindTable = (root, archive, places) => {
     // After the browser's own try, which was made before the rows were there.
     const { top } = awaited;
     requestAnimationFrame(() => scrollBy(0, anchor.getBoundingClientRect().top - top));
-    awaited = null;
+    // Rows that are still to come will move it.
+    if (archive.loaded) awaited = null;
   }
+
+  // A reader who has moved on is not brought back.
+  for (const type of ["wheel", "touchmove", "pointerdown", "focusin"])
+    root.addEventListener(type, () => (awaited = null), { passive: true });
 
   function place() {
     if (awaited) return awaited;
