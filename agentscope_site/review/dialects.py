@@ -61,7 +61,6 @@ _BY_EXTENSION = {
     **dict.fromkeys(("ts", "tsx", "mts", "cts"), _SCRIPT),
     **dict.fromkeys(("css", "scss"), _STYLES),
     **dict.fromkeys(("yml", "yaml", "mk"), _WORDS),
-    "toml": _HASHED,
 }
 _BY_FAMILY = {
     "python": replace(_HASHED, parted_by_space=re.compile(r"[=<]="), has_tuples=True, has_bare_tuples=True),

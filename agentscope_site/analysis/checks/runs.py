@@ -83,6 +83,12 @@ class CheckRun:
         return [scope for summary in self.summaries for scope in summary.failed_scopes]
 
     @property
+    def go_packages(self) -> set[str]:
+        """`go test` lists every package that it was given."""
+        own = (summary for summary in self.summaries if summary.runner == "go test")
+        return {name for each in own for name in (*each.passed_scopes, *each.failed_scopes, *each.empty_scopes)}
+
+    @property
     def failed_places(self) -> list[str]:
         return [*self.failed_scopes, *self.failed_files]
 

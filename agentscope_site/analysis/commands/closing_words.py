@@ -26,8 +26,9 @@ _TROUBLE = re.compile(
     re.IGNORECASE,
 )
 # Yarn prints its line only after a success. mise reports a failure after its own.
-_SIGN_OFFS = {"yarn": re.compile(r"(?:✨ +)?Done in [\d.]+s\."), "mise": re.compile(r"Finished in [\d.]+m?s")}
-_TESTS_THEN_DONE = re.compile(r"^ *(?:Duration|Ran all test suites).*\n+(?:✨ +)?Done in [\d.]+s\.$", re.MULTILINE)
+_YARN_DONE = r"(?:✨ +)?Done in [\d.]+s\."
+_SIGN_OFFS = {"yarn": re.compile(_YARN_DONE), "mise": re.compile(r"Finished in [\d.]+m?s")}
+_TESTS_THEN_DONE = re.compile(rf"^ *(?:Duration|Ran all test suites).*\n+{_YARN_DONE}$", re.MULTILINE)
 _LAST_WORDS = {
     "pnpm": re.compile(r"ELIFECYCLE\W+Command failed with exit code (?!127)\d+\.$"),
     "yarn": re.compile(r"^error Command failed with exit code (?!127)\d+\.$", re.MULTILINE),

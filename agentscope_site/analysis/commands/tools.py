@@ -13,7 +13,7 @@ class Tool:
     excludes: str = ""  # options that leave some out
     valued: str = ""  # other options that take a value
     only_with: str = ""  # it is a check only with one of these words
-    not_with: str = ""  # it is no check with one of these
+    not_with: str = ""  # it is no check with one of these, nor with those in dry_runs.py
     folder: str = ""  # options that name the folder to run in
     package: str = ""  # options that name a package of the workspace, wherever that lies
     names: bool = False  # its operands pick tests by name, not by path
@@ -27,7 +27,7 @@ _PYTEST = Tool(
     excludes="--deselect --ignore --ignore-glob",
     valued="-p -c -n -o -W -r --tb --maxfail --cov --cov-report --rootdir --timeout --durations --junitxml --ds "
     "--color --basetemp --dist --log-level",
-    not_with="--collect-only --co --fixtures --markers",
+    not_with="--co --fixtures --markers",
 )
 _UNITTEST = Tool(
     "test", "python", "-k --tag -p", "--exclude-tag", "-t --settings --parallel --verbosity -v --testrunner"
@@ -38,7 +38,7 @@ _JEST = Tool(
     selects="-t --testNamePattern -g --grep --test-name-pattern --filter",
     excludes="--testPathIgnorePatterns --exclude --grep-invert --test-skip-pattern",
     valued="-c --config --reporter --reporters -R -r --require --import --timeout --maxWorkers --workers --project",
-    not_with="--listTests --list list --showConfig init --init",
+    not_with="list --showConfig init --init",
 )
 _GO_TEST = Tool(
     "test",
@@ -47,7 +47,7 @@ _GO_TEST = Tool(
     excludes="-skip",
     valued="-tags -count -timeout -p -parallel -coverprofile -coverpkg "
     "-covermode -bench -benchtime -o -ldflags -cpu --format",
-    not_with="-list -c",
+    not_with="-c",
     folder="-C",
 )
 _CARGO_TEST = Tool(
@@ -58,7 +58,6 @@ _CARGO_TEST = Tool(
     excludes="--skip --exclude",
     folder="--manifest-path",
     valued="--features -F --target -j --test-threads --profile --color",
-    not_with="--list",
     names=True,
 )
 _DOCKER_BUILD = Tool(
@@ -73,14 +72,14 @@ _TABLE: dict[str, Tool] = {
     "pytest, py.test": _PYTEST,
     "unittest, nose2, nosetests, manage.py test, django test, django-admin test, runtests.py, setup.py test": _UNITTEST,
     "doctest, behave, trial, hatch test, rye test": Tool("test", "python"),
-    "tox, nox": Tool("test", "python", "-k", valued="-e -s -c", not_with="-l --list -a list"),
+    "tox, nox": Tool("test", "python", "-k", valued="-e -s -c", not_with="-l -a list"),
     "jest, jest.js, vitest, mocha, ava, tap, jasmine, karma start, playwright test, cypress run, ng test, "
     "react-scripts test, vp test, wdio run, bun test, deno test, node --test, tsx --test": _JEST,
     "go test, gotestsum, ginkgo": _GO_TEST,
     "cargo test, cargo t, cargo nextest run, cargo llvm-cov, cargo tarpaulin, cargo insta test, cargo hack test, "
     "cargo test-sbf, wasm-pack test": _CARGO_TEST,
     "dotnet test": Tool(
-        "test", "dotnet", "--filter", "", "-c --configuration -f -v --verbosity --logger -l", not_with="--list-tests -t"
+        "test", "dotnet", "--filter", "", "-c --configuration -f -v --verbosity --logger -l", not_with="-t"
     ),
     "rspec, rails test, cucumber": Tool(
         "test", "ruby", "-e --example -n --tag", valued="-f --format --seed -r", not_with="--dry-run"

@@ -220,13 +220,10 @@ def _other_suite(check: CheckRun, file: ProjectFile) -> Miss | None:
     if check.invocation.tool.startswith("cargo") and "--lib" in words and {"--test", "--tests"}.isdisjoint(words):
         folders = file.path.split("/")[:-1]
         return Miss(Text("it ran only the library's tests")) if "tests" in folders and "src" not in folders else None
+    if check.kind != "test" or not _belongs_to_browser_tests(file):
+        return None
     runners = {summary.runner for summary in check.summaries if summary.kind == "test"}
-    if (
-        not _belongs_to_browser_tests(file)
-        or check.kind != "test"
-        or not runners
-        or runners & {"playwright", "bun test"}
-    ):
+    if not runners or runners & {"playwright", "bun test"}:
         return None
     files_of_tests = (
         test.partition(" > ")[0] for each in check.summaries for test in each.passed_tests if " > " in test
@@ -262,9 +259,7 @@ def _test_file_not_listed(check: CheckRun, file: ProjectFile) -> Miss | None:
 
 
 def _package_not_listed(check: CheckRun, file: ProjectFile) -> Miss | None:
-    """`go test` lists every package that it was given."""
-    summaries = [summary for summary in check.summaries if summary.runner == "go test"]
-    packages = [name for each in summaries for name in (*each.passed_scopes, *each.failed_scopes, *each.empty_scopes)]
+    packages = check.go_packages
     if not (packages and check.invocation.task):
         return None
     # The name of a module's top package, and of one in a nested module, need not be like its folder's.

@@ -84,9 +84,7 @@ def _passed_as_many_tests(later: CheckRun, failure: CheckRun) -> bool:
 
 
 def _lists_other_packages(later: CheckRun, scopes: list[str]) -> bool:
-    """`go test` lists every package that it was given."""
-    summaries = [each for each in later.summaries if each.runner == "go test"]
-    listed = {name for each in summaries for name in (*each.passed_scopes, *each.failed_scopes, *each.empty_scopes)}
+    listed = later.go_packages
     packages = [scope for scope in scopes if _IMPORT_PATH.fullmatch(scope)]
     return later.shows_all_output and bool(listed and packages) and listed.isdisjoint(packages)
 

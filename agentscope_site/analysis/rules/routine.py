@@ -81,9 +81,11 @@ def _is_in_tables_of_linters(edit: Edit) -> bool:
 def _applies(executed: Executed, path: str) -> bool:
     """As `kubectl apply -f` and `docker compose up` do, unless it is a dry run."""
     command, words = executed.command, executed.command.arguments
+    if command.program not in ("docker", "docker-compose", "kubectl"):
+        return False
     action = next((word for word in words if word in _APPLIED_BY_DEFAULT), None)
     is_real = not command.elsewhere and not any(word.startswith("--dry-run") for word in words)
-    if not (command.program in ("docker", "docker-compose", "kubectl") and action and is_real):
+    if not (action and is_real):
         return False
     files = option_values(words, ("-f", "--file", "--filename")) or _APPLIED_BY_DEFAULT[action]
     return executed.exit_code == 0 and path in map(executed.path, files)
