@@ -40,6 +40,7 @@ def test_every_runner_has_a_fixture():
         "shellspec",
         "swift build",
         "swift test",
+        "terraform test",
         "totals",
     }  # in written cases
 

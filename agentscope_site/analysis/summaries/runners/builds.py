@@ -1,6 +1,6 @@
 """Compilers and build tools. A test command that does not compile prints only these."""
 
-from agentscope_site.analysis.summaries.grammar import Weight, closing, postscript, quoted, runner, sign
+from agentscope_site.analysis.summaries.grammar import RTK_TICK, Weight, closing, postscript, quoted, runner, sign
 
 GO_BUILD = runner(
     "go build",
@@ -14,7 +14,9 @@ GO_BUILD = runner(
 RUSTC = runner(
     "rustc",
     "build",
-    "target(s) in |error: could not compile|error[E",
+    "target(s) in |error: could not compile|error[E|cargo clippy: ",
+    closing(rf"{RTK_TICK}cargo clippy: No issues found", "passed"),
+    closing(r"cargo clippy: (?P<failed>[1-9]\d*) errors, \d+ warnings"),
     closing(r" *Finished (?:`(?:dev|release)` profile|dev|release) \[.*\] target\(s\) in .*", "passed"),
     sign(r"error: could not compile `(?P<failed_scope>[^`\n]+)`.*", "failed"),
     sign(r"error\[E\d{4}\]: .*", "failed"),

@@ -105,9 +105,10 @@ _TEST_RUN = r"\S+ +Test run with (?P<total>[1-9]\d*) tests?(?: in \d+ suites?)?"
 SWIFT_TEST = runner(
     "swift test",
     "test",
-    "Test Suite '|Test Case '|Test run with |** TEST ",
+    "Test Suite '|Test Case '|Test case '|Test run with |** TEST ",
     closing(rf"Test Suite '(?:All|Selected) tests' \w+ at .*\n{_EXECUTED}"),
-    sign(r"Test Case '(?:-\[)?(?P<failed_test>[^'\]\n]+)\]?' failed \(.*", "failed"),
+    sign(r"Test [Cc]ase '(?:-\[)?(?P<failed_test>[^'\]\n]+)\]?' failed (?:\(|on ').*", "failed"),
+    sign(r"Test case '(?P<passed_test>[^'\n]+)' passed on '.*", "passed"),
     closing(rf"{_TEST_RUN} passed after .*"),
     closing(r"\S+ +Test run with \d+ tests?.* failed after .*", "failed"),
     postscript(r"\*\* TEST (?:EXECUTE )?SUCCEEDED \*\*.*", "finished", Weight.TOTAL),

@@ -1,6 +1,6 @@
 """Go's test runners."""
 
-from agentscope_site.analysis.summaries.grammar import Weight, closing, detail, quoted, runner, sign, subtotal
+from agentscope_site.analysis.summaries.grammar import RTK_TICK, Weight, closing, detail, quoted, runner, sign, subtotal
 
 _GAP = r"[ \t]+"
 _TIME = r"\d+\.\d+s"
@@ -10,7 +10,8 @@ _EVENT = r'\{(?:"Time":"[^"\n]*",)?"Action":'
 GO_TEST = runner(
     "go test",
     "test",
-    'ok  |ok\t|FAIL|--- PASS|[no test files]|panic: test timed out|"Action":',
+    'ok  |ok\t|FAIL|--- PASS|[no test files]|panic: test timed out|"Action":|Go test: ',
+    subtotal(rf"{RTK_TICK}Go test: (?P<counts>\d+ passed.*) in \d+ packages"),
     subtotal(rf"ok{_GAP}(?P<empty_scope>\S+){_GAP}(?:{_TIME}|\(cached\)).* \[no tests to run\]", "no-tests"),
     subtotal(rf"\?{_GAP}(?P<empty_scope>\S+){_GAP}\[no test files\]", "no-tests"),
     detail(rf"{_GAP}(?P<empty_scope>\S+){_GAP}coverage: 0\.0% of statements"),

@@ -31,11 +31,12 @@ _PROJECT = r"(?:\|\S+\| +|\S+  )?"
 VITEST = runner(
     "vitest",
     "test",
-    "Test Files  |Tests  |FAIL  |No test files found|⎯ | test)| tests)| failed)| skipped)|ERROR: Cov",
+    "Test Files  |Tests  |FAIL  |No test files found|⎯ | test)| tests)| failed)| skipped)|ERROR: Cov|) FAIL (",
     opening(r" *(?:RUN|DEV)  v\d+\.\d+.*"),
     closing(rf" *Test Files  \d+ failed.* \(\d+\)(?:\n{_VITEST_TESTS})?", "failed"),
     closing(rf" *Test Files  (?:{_VITEST_COUNTS} \(\d+\)|no tests)\n{_VITEST_TESTS}", "no-tests"),
     closing(_VITEST_TESTS, weight=Weight.SIGN),
+    closing(r"PASS \((?P<passed>\d+)\) FAIL \((?P<failed>\d+)\)(?: skipped .*)?", weight=Weight.SIGN),  # from rtk
     closing(r"No test files found(?:, exiting with code \d|\. You can change .*)", "no-tests"),
     postscript(r" *Errors  \d+ errors?", "failed"),
     postscript(r"ERROR: Coverage for .* does not meet .*threshold.*", "failed", Weight.SIGN),

@@ -1,6 +1,7 @@
 """Python's test runners."""
 
 from agentscope_site.analysis.summaries.grammar import (
+    RTK_TICK,
     Weight,
     closing,
     detail,
@@ -33,6 +34,7 @@ PYTEST = runner(
     ),
     closing(rf"(?:=+ )?(?:\d+ (?:deselected|warnings?)(?:, )?)+{_TIME}(?: =+)?", "no-tests"),
     closing(rf"(?:=+ )?(?P<counts>{_COUNT}(?:, {_COUNT})*){_TIME}(?: =+)?"),
+    subtotal(rf"{RTK_TICK}Pytest: (?P<counts>{_COUNT}(?:, {_COUNT})*)"),
     sign(
         rf"(?:{_WORKER})?(?:FAILED|ERROR) (?P<failed_test>(?P<failed_scope>{_FILE}){_CASE})(?: - .*| -?\.*)?", "failed"
     ),

@@ -1,4 +1,4 @@
-"""Test runners for Ruby, PHP, Elixir, Dart, R, Julia, Lua and the shells."""
+"""Test runners for Ruby, PHP, Elixir, Dart, R, Julia, Lua, Terraform and the shells."""
 
 from agentscope_site.analysis.summaries.grammar import Weight, closing, detail, opening, postscript, runner, sign
 
@@ -116,4 +116,15 @@ BUSTED = runner(
     closing(r"(?P<passed>\d+) success(?:es)? / (?P<counts>\d+ failures? / \d+ errors? / \d+ pending) : .*"),
 )
 
-RUNNERS = (RSPEC, MINITEST, PHPUNIT, EXUNIT, BATS, SHELLSPEC, TOTALS, PESTER, DART_TEST, TESTTHAT, JULIA, BUSTED)
+TERRAFORM_TEST = runner(
+    "terraform test",
+    "test",
+    "Success! |Failure! ",
+    closing(r"(?:Success|Failure)! (?P<counts>\d+ passed, \d+ failed(?:, \d+ skipped)?)\."),
+    detail(r' +run "(?P<failed_test>[^"\n]+)"\.\.\. fail'),
+)
+
+RUNNERS = (
+    *(RSPEC, MINITEST, PHPUNIT, EXUNIT, BATS, SHELLSPEC, TOTALS, PESTER),
+    *(DART_TEST, TESTTHAT, JULIA, BUSTED, TERRAFORM_TEST),
+)
