@@ -146,12 +146,23 @@ def _implied_command(name: str, arguments: Json) -> str | None:
     return None
 
 
+def _names_files(parts: object) -> bool:
+    return bool(objects(parts)) and all(first_text(part, _FILE_KEYS) for part in objects(parts))
+
+
+def _replacement(part: Json) -> FileEdit:
+    diff = diffs.replacement(_take(part, _OLD_KEYS), _take(part, _NEW_KEYS))
+    return FileEdit(path=first_text(part, _FILE_KEYS), diff=diff or None)
+
+
 def _edits(call: ToolCall, arguments: Json) -> list[FileEdit]:
     patch = first_text(arguments, ("diff", "patch", "input"))
     if patch:
         _take(arguments, tuple(key for key in arguments if arguments[key] is patch))
     if files := diffs.codex_patch(patch) or diffs.git_diff(patch):
         return files
+    if _names_files(arguments.get("multi")):
+        return [_replacement(dict(part)) for part in objects(arguments.pop("multi"))]
     if not call.target:
         return []
     edit = FileEdit(path=call.target)

@@ -92,3 +92,12 @@ def test_quoted_words_come_back(words):
 )
 def test_a_prompt_is_what_was_typed(read, sent, typed):
     assert read(Session(sent).say("ok").rows).steps[0].text == typed
+
+
+def test_one_edit_call_may_change_several_files():
+    parts = [
+        {"path": "tax.py", "oldText": "down", "newText": "up"},
+        {"path": "cart.py", "oldText": "a", "newText": "b"},
+    ]
+    call, _ = describe("edit", {"multi": parts})
+    assert [(edit.path, edit.diff) for edit in call.edits] == [("tax.py", "-down\n+up"), ("cart.py", "-a\n+b")]
