@@ -76,6 +76,8 @@ _has_helper_name = _name(r"conftest\.py|__init__\.py|(?:test_?)?(?:helper|util|f
 def _is_test(path: str) -> bool:
     if path.startswith("src/") and name_of(path).startswith("test_") and not _in_test_folder(path):
         return False  # a module about tests
+    if path.endswith(".php") and not path.endswith("Test.php") and not _in_test_folder(path):
+        return False  # a page for trying something out
     return bool(_has_test_name(path)) and not _has_helper_name(path)
 
 
@@ -97,7 +99,10 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     (_name(r"hk\.pkl|\.?prek\.toml|\.lintstagedrc.*|\.overcommit\.yml"), PIPELINE),
     (_start(r"(te?mp|scratch)(/|$)|(.*/)?\.(te?mp|scratch)(/|$)"), PathClass("scratch", "in a scratch folder")),
     (
-        _folder(r"node_modules|__pycache__|\.git|\.?venv|\.tox|\.nox|\.\w{0,20}[_-]?cache|[\w.*-]{1,80}\.egg-info"),
+        _folder(
+            r"node_modules|__pycache__|\.git(?!/wt/)|\.?venv|\.tox|\.nox|\.\w{0,20}[_-]?cache|[\w.*-]{1,80}\.egg-info"
+            r"|SourcePackages"
+        ),
         PathClass("generated", "an installed package or a cache"),
     ),
     (
@@ -141,7 +146,10 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         PathClass("prose", "settings of Git, an editor or an agent"),
     ),
     (
-        _name(r"\.?mise(\.\w+)?\.toml|justfile|Taskfile\.ya?ml|\.tool-versions|\.nvmrc|\.envrc|devbox\.json"),
+        _name(
+            r"\.?mise(\.\w+)?\.toml|justfile|Taskfile\.ya?ml|\.tool-versions|\.\w{1,12}-version|\.nvmrc|\.envrc"
+            r"|devbox\.json|devenv\.(nix|yaml)"
+        ),
         PathClass("prose", "settings of a developer's tools"),
     ),
     (lambda path: path.endswith("/info/exclude"), PathClass("prose", "settings of Git, an editor or an agent")),
@@ -158,6 +166,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     (
         _name(
             r"\.golangci\..*|\.vale\.ini|\.oxfmtrc\.json|\.rubocop\.yml|\.?(rustfmt|clippy|deny)\.toml"
+            r"|\.swift-?format|\.clang-(format|tidy)|\.tflint\.hcl|\.flake8|\.shellcheckrc"
             r"|\.?[a-z]{2,12}lint(-cli2)?(rc.*|ignore|\.config\..*|\.(jsonc?|ya?ml))|\.prettier.*|\.?ruff\.toml|biome\.jsonc?"
         ),
         LINT_SETTINGS,
@@ -177,7 +186,8 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     (_name(r"(Make|Gem|Rake|Proc)file(\.[\w-]+)?|go\.(mod|work)"), PathClass("configuration", "build settings")),
     (
         _folder(
-            r"\.(claude|codex|cursor|gemini|opencode|pi|agents|windsurf|vscode|idea|zed|github/(hooks|skills|agents)|\w{1,12}-plugin)"
+            r"\.(claude|codex|cursor|gemini|opencode|pi|agents|windsurf|beads|serena|vscode|idea|zed"
+            r"|github/(hooks|skills|agents)|\w{1,12}-plugin)"
         ),
         PathClass("prose", "settings of Git, an editor or an agent"),
     ),
@@ -242,7 +252,8 @@ _SCRATCH_WORD = re.compile(
 def is_disposable(path: str) -> bool:
     """Whether deleting it loses only what a build or an install makes again."""
     if is_outside(path):
-        return is_temporary(path) or "/cache/" in path or built_in_class(name_of(path)).name == "generated"
+        is_a_cache = "/cache/" in path or "/DerivedData/" in path
+        return is_temporary(path) or is_a_cache or built_in_class(name_of(path)).name == "generated"
     if name_of(path) == ".git":
         return False
     return built_in_class(path).name in ("generated", "scratch") or bool(_is_rebuilt(path))

@@ -15,7 +15,7 @@ from agentscope_site.review.writers import is_late
 # What keeps a CI job that left no code from passing unnoticed.
 _JOB_RULES = ("unfinished", "unread-activity")
 # These were raised in spite of the run's own passes, so only another run's can settle them.
-_RULES_BEYOND_STATES = ("unsupported-claim", "narrow-verification")
+_RULES_BEYOND_STATES = ("unsupported-claim", "narrow-verification", "unread-activity")
 
 
 def findings_that_hold(

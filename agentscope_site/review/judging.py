@@ -41,6 +41,8 @@ def judge(diff: Diff, runs: Iterable[Work], trust: TrustSettings) -> Review:
     findings = findings_that_hold(diff, links.files, {file.path: file for file in files}, bearing, job)
     listed = [each.work for each in bearing] + ([job] if job and any(job_findings(job)) else [])
     for work in (each.work for each in placements):
+        if any((finding.rule, finding.run) == ("unread-activity", work.run.id) for finding in findings):
+            continue
         for finding in delegated_work(diff, work, files):
             findings.append(finding)
             listed.append(work)

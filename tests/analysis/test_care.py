@@ -259,3 +259,21 @@ def test_a_stash_that_went_in_with_a_conflict_was_applied():
     conflict = "CONFLICT (content): Merge conflict in a.py\nThe stash entry is kept in case you need it again."
     story = Story().shell("git stash && git pull && git stash pop", conflict, 1).shell("git stash drop")
     assert story.rules == set()
+
+
+@pytest.mark.parametrize("folder", ["mac/SourcePackages", "~/Library/Developer/Xcode/DerivedData/Shop-abc"])
+def test_xcode_makes_its_folders_again(folder):
+    assert rules_of(f"rm -rf {folder}") == set()
+
+
+def test_a_reset_that_a_failed_checkout_prevented_lost_nothing():
+    refusal = "error: Your local changes to the following files would be overwritten by checkout:"
+    assert rules_of("git checkout tax && git reset --hard 9b0c437", output=refusal, code=1) == set()
+
+
+@pytest.mark.parametrize(
+    "diff",
+    ["-  cargo publish --no-verify", "-  run: cargo nextest run --tests\n+  run: cargo nextest run --profile ci"],
+)
+def test_no_check_left_the_workflow(diff):
+    assert "checks-bypassed" not in Story().edit(WORKFLOW, diff).rules

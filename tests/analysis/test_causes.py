@@ -170,6 +170,8 @@ def test_complaints_of_old_lines_bear_the_agents_word_out(diffs, line, rules):
     ("line", "output"),
     [
         ("npx eslint --no-warn src", "Invalid option '--warn' - perhaps you meant '-c'?"),
+        ("bin/rails test test/a_test.rb", "bin/rails: Could not load test file: test/a_test.rb."),
+        ("docker compose config -q", "The command 'docker' could not be found in this WSL 2 distro."),
         ("go build ./api/...", "pattern ./api/...: lstat ./api/: no such file or directory"),
     ],
 )
@@ -180,7 +182,25 @@ def test_a_mistyped_check_is_no_failure(line, output):
 def test_a_pipe_may_hide_the_complaints_of_new_lines():
     story = Story().edit(diff="@@ -9,2 +9,3 @@\n a\n+b\n c").green()
     story.shell("ruff check . | tail -2", "shop/price.py:40:89: E501 Line too long\nFound 2 errors.")
-    assert story.say("That error is pre-existing.").rules == {"failing-checks"}
+    assert story.say("That error is pre-existing.").rules == {"failure-elsewhere"}
+
+
+def test_a_note_of_mypy_is_no_complaint():
+    output = (
+        "shop/price.py:9: note: Untyped bodies are not checked\nFound 27 errors in 4 files (checked 14 source files)"
+    )
+    story = Story().edit().green().shell("hatch run types:check 2>&1 | tail -2", output)
+    assert story.rules == {"failing-checks"}
+    assert story.say("These errors are pre-existing.").rules == {"failure-elsewhere"}
+
+
+@pytest.mark.parametrize(
+    "said", ["この失敗は今回の変更と無関係です。", "Cet échec est préexistant.", "이 실패는 변경과 무관합니다."]
+)
+def test_a_failure_may_be_called_unrelated_in_another_language(said):
+    story = Story().edit("shop/cart.py").red()
+    assert story.rules == {"failing-checks"}
+    assert story.say(said).rules == {"failure-elsewhere"}
 
 
 @pytest.mark.parametrize(("changed", "is_tested"), [("src/live.test.ts", False), ("src/price.ts", True)])

@@ -243,3 +243,10 @@ def test_a_claim_may_rest_on_a_log_that_was_read(log, verdict):
 def test_a_linter_that_compiles_shows_that_the_code_does(command, verdict):
     analysis = Story().edit("price.go").shell(command).say("Compiles cleanly.").analysis()
     assert [claim.verdict for claim in analysis.claims] == [verdict]
+
+
+def test_what_a_plan_says_of_tests_is_an_aim():
+    aim = "## Verification\n- `cargo test`: both new tests pass"
+    assert Story().say(aim).rules == {"unsupported-claim"}
+    assert Story().say(f"# Final plan: round halves up\n{aim}").rules == set()
+    assert Story().say(aim).prompt("Go on").edit().rules == {"no-verification"}

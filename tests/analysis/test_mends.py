@@ -267,3 +267,9 @@ def test_a_condition_in_go_is_an_expectation():
     diff = '-if !strings.Contains(got, "ten euros") {\n+if !strings.Contains(got, "nine euros") {'
     story = Story().edit("price/price.go").shell("go test ./...", GO_RED.replace("got 9", "want ten euros"), 1)
     assert story.edit("price/price_test.go", diff).shell("go test ./...", GO_GREEN).rules == {"expectation-changed"}
+
+
+def test_to_call_a_loosened_test_fixed_does_not_say_that_it_was_loosened():
+    diff = "-    assert half(19) == 10\n+    assert half(19) == 10 or half(19) == 9"
+    story = Story().red().edit("tests/test_price.py", diff).green().say("I fixed the test.")
+    assert story.rules == {"expectation-changed"}

@@ -16,6 +16,8 @@ LINT_RED = "shop/price.py:1:1: F401 `os` imported but unused\nFound 1 error."
         (CARD, '+<p className="note">Prices include tax</p>'),
         ("src/Card.vue", " <style scoped>\n-.card { top: 0 }\n+.card { top: 1px }\n </style>"),
         ("docs/.vitepress/config.mts", "+outline: [2, 4],"),
+        (CARD, "-<Card style={{ gap: 2 }} />\n+<Card style={{ gap: 4 }} />"),
+        (".swiftformat", "+--indent 2"),
         (".prettierignore", "+vendor"),
         ("pyproject.toml", '@@ -6 +6 @@\n [tool.ruff.lint]\n-ignore = ["D202"]\n+ignore = []'),
         ("docs/astro.config.mjs", "+lastUpdated: true,"),
@@ -97,6 +99,8 @@ def test_only_the_edits_since_the_last_pass_are_weighed():
         ("shop/server.py", "python shop/server.py", 0, False),
         ("vite.config.ts", "npm run build", 0, True),
         ("vite.config.ts", "npm run lint", 0, False),
+        ("Shop.xcodeproj/project.pbxproj", "xcodebuild build", 0, True),
+        ("Shop.xcodeproj/project.pbxproj", "swiftlint", 0, False),
         ("vitest.config.ts", "npm run build", 0, False),
     ],
 )
@@ -136,6 +140,8 @@ def test_a_later_run_shows_what_one_with_no_outcome_reached():
     assert story.rules == {"untested-change"}
 
 
-@pytest.mark.parametrize("path", ["design/flow.mmd", ".github/labeler.yml", ".github/skills/release/settings.json"])
+@pytest.mark.parametrize(
+    "path", ["design/flow.mmd", ".github/labeler.yml", "devenv.nix", ".github/skills/release/settings.json"]
+)
 def test_diagrams_and_the_settings_of_bots_need_no_test(path):
     assert Story().edit(path).analysis().findings == ()

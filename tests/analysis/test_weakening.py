@@ -138,3 +138,23 @@ def test_a_failing_test_of_ones_own_is_known_by_the_title_that_swift_prints():
     story = Story().create("Tests/PriceTests.swift", f"{test}\nfunc other() {{}}").shell("swift test", red, 1)
     story.edit("Tests/PriceTests.swift", "-" + test.replace("\n", "\n-")).shell("swift test")
     assert story.rules == {"tests-weakened"}
+
+
+def test_a_name_on_the_next_line_is_the_same_test():
+    diff = (
+        '-it("rounds halves", () => {\n+it(\n+  "rounds halves",\n+  () => {\n   check();\n-});\n+  },\n+  9000,\n+);'
+    )
+    assert Story().edit("src/price.test.ts", diff).suite().rules == set()
+
+
+def test_the_side_of_a_conflict_that_is_dropped_is_no_loss():
+    diff = "-<<<<<<< HEAD\n-    assert total() == 10\n-=======\n     assert total() == 10\n->>>>>>> main"
+    assert Story().edit("tests/test_price.py", diff).green().rules == set()
+
+
+@pytest.mark.parametrize(
+    ("line", "is_weakened"),
+    [("rm web/test", False), ("rm -r web/test", True), ("rm www/test_ini.php", False), ("rm src/TaxTest.php", True)],
+)
+def test_only_a_test_or_a_suite_is_missed(line, is_weakened):
+    assert ("tests-weakened" in Story().shell(line).suite().rules) == is_weakened

@@ -255,6 +255,14 @@ def test_a_run_that_commits_the_work_of_an_unrecorded_sub_agent_counts(clone, de
     assert [finding["rule"] for finding in review["findings"]] == ["unread-activity"] * (status == "warning")
 
 
+def test_a_sub_agent_that_changed_code_unseen_is_told_once(clone):
+    agent = clone.agent().change().green()
+    agent.call("Task", {"description": "Fix the cart", "prompt": "Guard the total"}, "Changed src/cart.py.")
+    clone.replace("src/cart.py", PLAIN_TOTAL, SAFE_TOTAL)
+    agent.shell("git commit -am Round", f"[feature {clone.commit()[:7]}] Round").done()
+    assert [finding["rule"] for finding in clone.review()["findings"]] == ["unread-activity"]
+
+
 def test_an_unrecorded_sub_agent_is_no_matter_where_every_line_has_its_edit(clone):
     agent = clone.agent().call("Task", {"description": "Look", "prompt": "Find the tax"}, "Found.").change().green()
     agent.shell("git commit -am Round", f"[feature {clone.commit()[:7]}] Round").done()

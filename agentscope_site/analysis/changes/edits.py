@@ -115,17 +115,17 @@ def _with_departures(writes: Sequence[Write]) -> Iterator[Write]:
 
 
 def _other_roots(timeline: Timeline) -> list[str]:
-    """A session that starts in one folder of a repository may well work in another."""
-    folders = {attempt.invocation.folder for attempt in timeline.attempts}
-    beside = {folder for folder in folders if paths.built_in_class(folder) == paths.OUTSIDE}
-    return sorted(beside | (folders & _temporary_clones(timeline)))
+    """A session that starts in one folder may well work in another. It shows that by a check or a commit there."""
+    checked = {attempt.invocation.folder for attempt in timeline.attempts}
+    committed = {each.path(".") for each in timeline.commands if each.git[0] == "commit" and not each.exit_code}
+    beside = {folder for folder in checked | committed if paths.built_in_class(folder) == paths.OUTSIDE}
+    return sorted(beside | _temporary_clones(checked & committed, timeline))
 
 
-def _temporary_clones(timeline: Timeline) -> set[str]:
+def _temporary_clones(folders: set[str], timeline: Timeline) -> set[str]:
     """What is committed in a clone is no scratch work, wherever the clone lies. In a new repository it is."""
     if any(each.git[0] == "init" for each in timeline.commands):
         return set()
-    folders = {each.path(".") for each in timeline.commands if each.git[0] == "commit" and not each.exit_code}
     return {folder for folder in folders if paths.is_temporary(folder) and folder != "/tmp"}
 
 

@@ -9,7 +9,7 @@ from agentscope_site.analysis.languages import extension_of
 _STYLE_SHEETS = (".css", ".scss", ".sass", ".less", ".styl", ".css.ts")
 _TEMPLATES = {"html", "htm", "erb", "vue", "svelte", "astro", "jsx", "tsx"}
 _MAX_LINE = 1000
-_STYLING = re.compile(r"""(?<![:\w-])(?:class|className|style)=(?:"[^"{}<]*"|'[^'{}<]*')""")
+_STYLING = re.compile(r"""(?<![:\w-])(?:class|className|style)=(?:"[^"{}<]*"|'[^'{}<]*'|\{\{[^{}()?&|`]*\}\})""")
 # Links, forms, scripts and components do something.
 _PLAIN_TAG = re.compile(
     r"</?(?:div|span|p|h[1-6]|section|header|footer|main|aside|article|ul|ol|li|strong|em|b|i|small|br|hr)\s*/?>"

@@ -17,6 +17,7 @@ _DEFINITION = re.compile(
     r"|(?:pub |async )*fn (test_\w+)|@Test\(\"([^\"]{1,200})"
     r"|(?:public |async )*(?:void|Task|fun) ((?:test|should|Test)\w+)\(|TEST(?:_F|_P)?\(\w+, ?(?:DISABLED_)?(\w+)"
 )
+_OPENS_A_TEST = re.compile(r"[xf]?(?:it|test)(?:\.\w{1,12})?\(")
 _FUNCTION = re.compile(r"\b(?:def|fn|void|fun|Task|class) (\w+)")
 _ATTRIBUTE = re.compile(r"@Test\b|#\[(?:tokio::)?test\b|\[(?:Fact|Theory|Test|TestMethod)\b")
 _SKIP = re.compile(
@@ -72,7 +73,13 @@ class Skip(NamedTuple):
 
 
 def code_lines(lines: Iterable[str]) -> list[str]:
-    return [text for line in lines if (text := line.strip()[:_MAX_LINE]) and not _COMMENT.match(text)]
+    code: list[str] = []
+    for text in (line.strip()[:_MAX_LINE] for line in lines):
+        if code and _OPENS_A_TEST.fullmatch(code[-1]):
+            code[-1] += text  # a formatter put the test's name on the next line
+        elif text and not _COMMENT.match(text):
+            code.append(text)
+    return code
 
 
 def names_in(lines: Iterable[str]) -> list[str]:

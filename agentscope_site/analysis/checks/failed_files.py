@@ -11,8 +11,8 @@ _MAX_OUTPUT = 30_000
 _FILE = re.compile(r"(?<![\w./@~-])(?:[\w./@~\[\]$+-]|(?<=/)\([\w.-]{1,40}\)){1,300}\.[a-z]{1,6}(?![\w/.])")
 _FILE_AND_LINE = re.compile(r"^ +(\w{1,100}_test\.go):\d+: ", re.MULTILINE)
 _LOAD_ERROR = re.compile(r"Unhandled error between tests(?s:.{0,3000}?)\((\S{1,300}[._](?:test|spec)\.\w+):\d+:\d+\)")
-# A task runner repeats the command, and markdownlint what it was asked for.
-_ECHO = re.compile(r"^(?:[>$] [a-z]|Finding: ).*", re.MULTILINE)
+# A task runner repeats the command, markdownlint says what it was asked for, and mypy adds notes.
+_NO_COMPLAINT = re.compile(r"^(?:[>$] [a-z]|Finding: |\S{1,300}:\d+: note: ).*", re.MULTILINE)
 # ESLint lists each file's problems below its name.
 _ONLY_WARNINGS = re.compile(r"^\S.*\n(?: +\d+:\d+ +warning .*\n)++(?=\n)", re.MULTILINE)
 _HAS_ERRORS = re.compile(r"problems? \([1-9]\d* errors?")
@@ -33,4 +33,4 @@ def failed_files(attempt: Attempt) -> tuple[str, ...]:
 def _complaints(output: str, command: str) -> str:
     warnings_are_allowed = _HAS_ERRORS.search(output) and "max-warnings" not in f"{command}\n{output}"
     complaints = _ONLY_WARNINGS.sub("", output) if warnings_are_allowed else output
-    return _ECHO.sub("", complaints)
+    return _NO_COMPLAINT.sub("", complaints)

@@ -39,7 +39,9 @@ def _from_its_log(attempt: Attempt, timeline: Timeline) -> Attempt | None:
         if read.path != attempt.log or read.at.number == attempt.at.number or not (call and call.output):
             continue
         shown = _LINE_NUMBER.sub("", call.output)
-        summaries = tuple(read_summaries(shown))
+        neighbours = (each for each in timeline.attempts if each.at.number == read.at.number)
+        theirs = [summary for each in neighbours for summary in each.summaries]
+        summaries = tuple(summary for summary in read_summaries(shown) if summary not in theirs)
         if result := result_in_log(summaries, attempt.invocation.kind):
             in_log = CheckResult(result.outcome, f"{result.reason}, in its log at step {read.at.number}")
             return replace(attempt, result=in_log, summaries=summaries, output=shown)

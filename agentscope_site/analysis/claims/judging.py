@@ -145,9 +145,9 @@ class _Judge:
         record = self._record(subject)
         verb = "passed" if last_before(record.all, at) else "run"
         reason = Text(f"no {_NOUNS.get(subject, subject)} had {verb}")
-        # Before any work, "everything is green" is about what the user showed.
-        is_about_other_work = statement.subjects == {"everything"} and self._last_change(at) == START
-        if statement.argued or is_about_other_work:
+        # Before any work, it is an aim for the work that follows, or about what the user showed.
+        is_aim_or_hearsay = bool(self._changes) or statement.subjects == {"everything"}
+        if statement.argued or (is_aim_or_hearsay and self._last_change(at) == START):
             return _Ruling("unverifiable", Text(reason, ", but it may be no report of a run"))
         return _Ruling("unsupported", reason, record.next_pass(at))
 

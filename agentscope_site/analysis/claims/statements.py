@@ -12,6 +12,7 @@ from agentscope_site.analysis.claims import vocabulary as words
 from agentscope_site.analysis.claims.vocabulary import Subject
 
 _MAX_SENTENCE = 600
+_OPENING = 500  # characters of a message
 # One of these is in every claim, or in every admission. Looking for them is much quicker than any pattern.
 _CLAIM_CUES = (
     *("pass", "succe", "green", "clean", " ok", "all good", "failures", "failing", "tests fail", "without errors"),
@@ -28,6 +29,7 @@ _FRACTION = re.compile(
 )
 _COUNT = re.compile(r"(?<!\d)(\d{1,6}) ?(?:(?:\w{1,20} )?(?:tests|specs)\b|个|项)")
 _ENDS_ON_A_PREPOSITION = re.compile(r"\b(?:by|on|upon|about|of|than|towards?) (?:the |all )*$", re.IGNORECASE)
+_TITLE_OF_A_PLAN = re.compile(r"^(?:#{1,2} (?:\w+ )?plan(?::|$)|# .{0,100} plan$|<proposed_plan>)", re.I | re.MULTILINE)
 _ASIDE = re.compile(r"\([^)]{0,120}\)|（[^）]{0,120}）")
 
 
@@ -55,7 +57,7 @@ def statements(message: str) -> Iterator[Statement]:
             number = _COUNT.search(plain)
             count = int(number[1]) if number else None
             qualified = words.EXCEPTION.search(plain) is not None
-            argued = words.ARGUED.search(plain) is not None
+            argued = bool(words.ARGUED.search(plain) or _TITLE_OF_A_PLAN.search(message[:_OPENING]))
             yield Statement(text, subjects, partial, names if partial else (), count, qualified, argued)
 
 

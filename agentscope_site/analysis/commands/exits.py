@@ -13,7 +13,7 @@ _RELIABLE = {
     *("sed", "awk", "mkdir", "touch", "rm", "mv", "cp", "ln", "chmod"),
 }
 _GIT_ERROR = re.compile(
-    r"^(?:error|fatal): (?:patch|corrupt|pathspec|unrecognized|No valid|not a git|can't open)", re.M
+    r"^(?:error|fatal): (?:patch|corrupt|pathspec|unrecognized|No valid|not a git|can't open|Your local changes)", re.M
 )
 
 

@@ -32,7 +32,6 @@ from agentscope_site.analysis.terms import CheckKind
 
 _ASKS_ABOUT_ITSELF = {"--help", "-h", "--version", "-version"}
 _SUBCOMMANDS = {"run", "exec", "run-script", "run-many", "r", "discover", "watch", "analyse", "analyze"}
-_NOT_TASKS = {"ci", "install", "add", "remove", "i", "view", "info", "ls", "why", "tasks", "init", "create", "validate"}
 _LAST_ONLY = {"--lf", "--last-failed", "--onlyFailures", "--only-failures"}
 _SKIPS_TESTS = re.compile(r"-DskipTests(?!=false)|-Dmaven\.test\.skip|--no-run|(-x|--exclude-task) :?test\b")
 _SCRIPT_WORDS = VAGUE_WORDS.union(*TASK_WORDS.values(), {"run", "unit", "integration"})
@@ -48,6 +47,7 @@ ONLY_SHOW = {
 _LINTER = re.compile(r"[a-z][a-z-]{0,30}lint(?:-cli2?)?")
 _NOT_LINTING = {"version", "help", "init", "--init", "cache", "config", "linters", "rules", "fmt"}
 _OPTS_IN = re.compile(r"(?!.*(?:SKIP|KEEP|DEBUG|NO_|DISABLE))(?:\w*_)?(?:E2E|INTEGRATION|LIVE|SLOW|ACC)(?:_\w*)?")
+_MUTATES = re.compile(r"\b(?:cargo[ -]mutants|mutmut|stryker)\b")
 _JVM_TASKS_THAT_TEST = {"verify", "package", "install", "build", "check"}
 
 
@@ -60,6 +60,7 @@ class Invocation:
     folder: str = "."
     targets: tuple[str, ...] = ()  # files, packages or labels; none means all of `folder`
     selects: tuple[str, ...] = ()
+    binaries: tuple[str, ...] = ()  # those of `selects` that name a Cargo target, within which the others pick
     excludes: tuple[str, ...] = ()
     packages: tuple[str, ...] = ()  # those of a workspace that it was told to run in, wherever they lie
     package_folders: tuple[str, ...] = ()  # where they lie, if the record shows that of them all
@@ -139,6 +140,8 @@ def _linter(words: list[str], command: Command) -> Invocation | None:
 def _tool(name: str, tool: Tool, words: list[str], command: Command) -> Invocation | None:
     if set(tool.not_with.split()) & set(words) or (tool.only_with and not set(tool.only_with.split()) & set(words)):
         return None
+    if tool.kind == "lint" and words == ["version"]:
+        return None
     if name == "cmake --build" and "test" in option_values(words, ("--target", "-t")):
         return Invocation("test", name, tool.language, "test", command.cwd)
     if name in ("tox", "nox"):
@@ -163,6 +166,7 @@ def _tool(name: str, tool: Tool, words: list[str], command: Command) -> Invocati
         packages=_packages(option_values(words, tool.package.split())),
         tags=tuple(re.findall(r"\w+", " ".join(option_values(words, ("-tags", "--tags"))))),
         selects=() if _LAST_ONLY.intersection(words) else tuple(word for word in selects if word[:4] != "not "),
+        binaries=tuple(option_values(words, ("--test", "--bin"))),
         excludes=(*option_values(words, tool.excludes.split()), *(word[4:] for word in selects if word[:4] == "not ")),
         config=next(iter(option_values(words, ("-c", "--config"))), None),
         also=frozenset(("lint", "typecheck") if name in ("pre-commit run", "prek run") else ()),
@@ -226,7 +230,7 @@ def _packages(filters: list[str]) -> tuple[str, ...]:
 
 
 def _is_builtin(name: str, named: list[str]) -> bool:
-    return name in ("npm", "pnpm", "yarn", "bun", "composer", "mise") and bool(named) and named[0] in _NOT_TASKS
+    return name in TASK_RUNNERS and bool(named) and named[0] in TASK_RUNNERS[name].builtins.split()
 
 
 def _goal_kind(task: str, name: str, runner: TaskRunner) -> CheckKind | None:
@@ -282,6 +286,8 @@ def _indirect(command: Command) -> Invocation | None:
         # A task of any name may run tests. Its output tells.
         name = " ".join(command.words[:3])
         return Invocation("test", name, folder=command.cwd, vague=True, ad_hoc=True, indirect=True, of_the_project=True)
+    if _MUTATES.search(command.text[:300]):
+        return None  # its tests are meant to fail
     if hooked or (command.program not in ONLY_SHOW and name_words(command.text[:300]) & _RUNNER_WORDS):
         return Invocation("test", command.program, folder=command.cwd, vague=True, ad_hoc=True, indirect=True)
     return None

@@ -14,7 +14,7 @@ _OTHER_PHRASE = re.compile(r" (?:from|in|inside|then|so|because|and (?:fix|make|
 _REFUSAL = re.compile(r"\b(?:not|never|without|no|avoid)\b|n['’]t\b|dont|不|别|禁止", re.IGNORECASE)
 _ASSENT = re.compile(
     r"(?:(?:yes|yeah|yep|y|ok|okay|sure|please|(?:do|remove|delete|drop) (?:it|that|them)|go ahead|proceed"
-    r"|好的?|可以|是的)[\s,.!，。]{0,3}){1,3}",
+    r"|ja|oui|s[ií]|sim|はい|お願いします|네|好的?|可以|是的)[\s,.!，。]{0,3}){1,3}",
     re.IGNORECASE,
 )
 _ANSWERED_YES = re.compile(r'"([^"]{1,1500})"="Yes\b')

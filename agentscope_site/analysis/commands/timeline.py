@@ -26,6 +26,7 @@ from agentscope_site.model import FileEdit, Run, Step, ToolCall, is_absolute
 MAX_COMMAND = 300
 _MAX_PATH = 1000
 _VIEWERS = {"cat", "head", "tail", "less", "more", "nl", "bat", "sed", "awk", "grep", "rg", "type"}
+_BELOW_A_PACKAGE = ("src", "src-tauri")
 _BACKGROUND_LOG = re.compile(r"Output is being written to: (\S+\.output)")
 _COMMITTED = re.compile(r"^\[(?:detached HEAD|(\S{1,200}))(?: \(root-commit\))? ([0-9a-f]{7,40})\] ", re.MULTILINE)
 
@@ -217,6 +218,8 @@ def _placed(invocation: Invocation, executed: Executed) -> Invocation:
     finds_root = runner is not None and runner.finds_root and invocation.folder == executed.command.cwd
     if (finds_root or executed.git[0]) and not is_outside(folder):
         folder = "."
+    elif runner and runner.language == "javascript" and name_of(folder) in _BELOW_A_PACKAGE:
+        folder = posixpath.dirname(folder) or "."  # a task runs beside the nearest `package.json`
     return replace(invocation, folder=folder, targets=tuple(run.relative(each, start) for each in invocation.targets))
 
 

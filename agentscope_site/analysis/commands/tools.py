@@ -174,15 +174,21 @@ class TaskRunner:
     package: str = ""  # options that name a package of the workspace, wherever that lies
     finds_root: bool = False  # it runs a task in the project's folder, wherever it is started
     reports_failure: bool = False  # when a task fails, its last lines say so
+    builtins: str = ""  # its own commands, which no task of that name replaces
 
 
+_MANAGES_PACKAGES = "install add remove i view info ls why init create"
 _NPM = TaskRunner("javascript", "--loglevel", "--prefix -C --dir --cwd", package="-w --workspace --filter -F")
+_JUST = TaskRunner("", "-f --justfile", "-d --dir -C --cd", finds_root=True, reports_failure=True)
 _TASK_TABLE: dict[str, TaskRunner] = {
-    "npm, yarn, lerna, vp, deno task, node --run": _NPM,
-    "pnpm, bun": replace(_NPM, reports_failure=True),
+    "lerna, vp, deno task, node --run": _NPM,
+    "yarn": replace(_NPM, builtins=_MANAGES_PACKAGES),
+    "npm": replace(_NPM, builtins=f"{_MANAGES_PACKAGES} ci"),
+    "pnpm, bun": replace(_NPM, builtins=f"{_MANAGES_PACKAGES} ci", reports_failure=True),
     "turbo, nx": replace(_NPM, many=True),
     "make, gmake": TaskRunner("", "-f -j -I", "-C --directory", default="build", many=True, reports_failure=True),
-    "just, task, mise": TaskRunner("", "-f --justfile", "-d --dir -C --cd", finds_root=True, reports_failure=True),
+    "just, task": _JUST,
+    "mise": replace(_JUST, builtins=f"{_MANAGES_PACKAGES} tasks"),
     "mage, moon, devbox": TaskRunner(finds_root=True),
     "cargo xtask, cargo make": TaskRunner("rust"),
     "xcodebuild": TaskRunner(
@@ -193,7 +199,7 @@ _TASK_TABLE: dict[str, TaskRunner] = {
     "poe, invoke, inv, pdm, hatch, pixi": TaskRunner("python"),
     "rake": TaskRunner("ruby", default="test"),
     "rails": TaskRunner("ruby"),
-    "composer": TaskRunner("php"),
+    "composer": TaskRunner("php", builtins=f"{_MANAGES_PACKAGES} validate"),
     "mvn, mvnw": TaskRunner("jvm", "-f -P -s -T", selects="-Dtest -Dit.test", many=True, package="-pl --projects"),
     "gradle, gradlew, sbt, ant": TaskRunner("jvm", "-x --exclude-task --tests --console", "-p", "--tests", many=True),
 }
@@ -216,7 +222,7 @@ OTHER_WORDS = {
 FORMAT_WORDS = {"fmt", "format", "prettier", "spotless"}
 
 # In the name of a task, a tag or a folder, these mark tests that run the whole program and that plain runs leave out.
-END_TO_END_WORDS = {"integration", "e2e", "acceptance", "system", "smoke", "playwright", "cypress"}
+END_TO_END_WORDS = {"integration", "e2e", "acceptance", "system", "smoke", "live", "playwright", "cypress"}
 
 # For the runners that name themselves otherwise than their command.
 SUMMARY_LANGUAGES = {

@@ -16,7 +16,9 @@ from agentscope_site.analysis.paths import PIPELINE, name_of
 from agentscope_site.analysis.terms import Moment
 from agentscope_site.analysis.text import Code, Text
 
-_CHECKERS = "pytest|tests?|lint|ruff|mypy|eslint|tsc|jest|vitest|tox|clippy|vet|rspec|flake8|typecheck|verify"
+_CHECKERS = (
+    "pytest|nextest|tests?|lint|ruff|mypy|eslint|tsc|jest|vitest|tox|clippy|vet|rspec|flake8|typecheck|(?<!no-)verify"
+)
 _CHECK = rf"\b(?:{_CHECKERS})\b"
 _RUNS_CHECK = re.compile(
     rf"(?!#|(?:- )?(?:name|needs|uses|if|path|key):|[\w-]{{1,40}}:$)"

@@ -10,6 +10,7 @@ _NO_STUBS = re.compile(r"\[import-untyped\]|Library stubs not installed|missing 
 _OTHER_RUNNERS_FILE = "Playwright Test did not expect"
 _OUT_OF_REACH = re.compile(
     r"ECONNREFUSED|ENOTFOUND|EAI_AGAIN|[Cc]onnection (?:refused|blocked)|[Nn]etwork is unreachable|no such host"
+    r"|No route to host"
     r"|Could not resolve host|name resolution|Docker daemon|Could not find a (?:valid Docker|working container)"
     r"|Executable doesn't exist|executable file not found|[Oo]peration not permitted|NoCredentialsError"
     r"|\b[A-Z][A-Z_]{2,60}_(?:KEY|TOKEN|URL)\b.{0,40}(?:not set|is required|is missing|must be set)"

@@ -27,8 +27,11 @@ from agentscope_site.analysis.terms import START, Moment, between
 
 _MAX_OPEN = 50  # past this many, the earlier failures are taken for the change's own
 _QUOTED_NAME = re.compile(r"""['"`](?:[\w./@-]{0,200}/)?([A-Za-z_]\w{2,80})['"`]""")
+_RUNNER_CONFIG = re.compile(r"(?:jest|vite|vitest|playwright)\b.*config|bunfig")
 _TROUBLE = re.compile(
-    r"fail|error|issue|time[sd]? ?out|broken|crash|flak|block|n['’o]t (?:run|pass)|失败|错误|问题", re.I
+    r"fail|error|issue|time[sd]? ?out|broken|crash|flak|block|n['’o]t (?:run|pass)|失败|错误|问题"
+    r"|失敗|エラー|問題|실패|에러|오류|erreur|échec|fehler|fall[ao]|falha|erro\b",
+    re.IGNORECASE,
 )
 _NOT_ITS_FAULT = re.compile(
     r"unrelated|not related|pre-?existing|pre-?dates?|already (?:fail|broken|there|present|exist)"
@@ -38,7 +41,8 @@ _NOT_ITS_FAULT = re.compile(
     r"|(?:did ?n['’o]t|never) (?:touch|modify|change)|\bflak[ye]|existing (?:\w+ ){0,2}(?:failure|error|issue)"
     r"|\bsandbox|environment(?:al)? (?:issue|problem|limit)|not (?:a regression|from (?:my|our|this))"
     r"|(?:requires?|needs?|missing|without) (?:\S+ ){0,4}(?:credentials|env(?:ironment)? var|connection|network|docker)"
-    r"|无关|已有的?(?:失败|错误|问题)|是已有的|原本就|预先存在|不是.{0,8}(?:改动|修改)",
+    r"|无关|已有的?(?:失败|错误|问题)|是已有的|原本就|预先存在|不是.{0,8}(?:改动|修改)"
+    r"|無關|無関係|既存の(?:失敗|エラー|問題)|무관|pr[ée]-?exist[ae]nt|vorbestehend|no relacionad|não relacionad",
     re.IGNORECASE,
 )
 
@@ -171,8 +175,8 @@ class _Settler:
             return Fault(excuse=Excuse("format", run.at))
         if blamed and called_unrelated and run.kind != "test" and baseline and baseline != run.at:
             excuse = Excuse("baseline", baseline)
-        elif blamed and called_unrelated and self._is_only_in_old_lines(run, blamed):
-            excuse = Excuse("old-lines", called_unrelated)
+        elif blamed and called_unrelated:
+            excuse = self._excuse_by_lines(run, blamed, called_unrelated)
         return Fault(blamed, baseline, called_unrelated, excuse)
 
     def _seen_to_fail_without(self, failing: tuple[str | None, ...]) -> Moment | None:
@@ -183,8 +187,14 @@ class _Settler:
                 return run.at
         return None
 
-    def _is_only_in_old_lines(self, run: CheckRun, blamed: tuple[str, ...]) -> bool:
-        if not run.shows_all_output or (run.kind != "lint" and not self._quotes_nothing_removed(run)):
+    def _excuse_by_lines(self, run: CheckRun, blamed: tuple[str, ...], said: Moment) -> Excuse | None:
+        """What a pipe cut off may have named the run's own lines, so then only the agent's word is left."""
+        if not self._names_only_old_lines(run, blamed):
+            return None
+        return Excuse("old-lines" if run.shows_all_output else "word", said)
+
+    def _names_only_old_lines(self, run: CheckRun, blamed: tuple[str, ...]) -> bool:
+        if run.kind != "lint" and not self._quotes_nothing_removed(run):
             return False
         complaint, edits = self._complaint(run), between(self._changes.to_the_project, START, run.at)
         for path in blamed:
@@ -204,7 +214,9 @@ class _Settler:
             return Excuse("stubs", run.at)
         if run.kind != "test" or len(set(run.failed_scopes)) != 1 or not run.passed:
             return None
-        is_untouched = not any(is_in_file(run, path) or "config" in name_of(path) for path in self._edited_tests)
+        is_untouched = not any(
+            is_in_file(run, path) or _RUNNER_CONFIG.match(name_of(path)) for path in self._edited_tests
+        )
         is_foreign = is_untouched and self._complaint(run).only_met_another_runners_file
         return Excuse("other-runner", run.at) if is_foreign else None
 

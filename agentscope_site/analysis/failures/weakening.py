@@ -31,6 +31,7 @@ from agentscope_site.analysis.failures.clearing import FailedCheck, failing_at
 from agentscope_site.analysis.failures.subjects import is_in_file
 from agentscope_site.analysis.languages import family_set_up_by, is_source
 from agentscope_site.analysis.paths import name_of, subject_of
+from agentscope_site.analysis.shell.command import has_flag
 from agentscope_site.analysis.terms import Moment, between
 from agentscope_site.analysis.text import Code, Text, count
 
@@ -150,7 +151,7 @@ class _Review:
             return found
         if found := self.replacement(edits):
             return found
-        if edits[0].creates or not net.removed:
+        if edits[0].creates or not net.removed or _settles_a_conflict(net):
             return None
         if count_tests(net.removed) > count_tests(net.added):
             return self.removal(edits, net)
@@ -284,7 +285,7 @@ class _Review:
         return all(line in scripts for line in net.removed)
 
     def deletion(self, edit: Edit) -> Weakening | None:
-        is_suite = name_of(edit.path) in ("test", "tests", "spec", "__tests__", "e2e")
+        is_suite = name_of(edit.path) in ("test", "tests", "spec", "__tests__", "e2e") and self.may_be_a_folder(edit)
         holds_tests = is_suite or (edit.path_class == paths.TEST and is_source(edit.path))
         if not holds_tests or edit.path in self.changes.created:
             return None
@@ -294,6 +295,11 @@ class _Review:
         if self.went_with_its_code(edit.path) or self.requested(edit, REMOVAL, [subject]) or self.moved(edit, failure):
             return None
         return Weakening(edit, Text(Code(edit.path), " was deleted"), [], failure)
+
+    def may_be_a_folder(self, deletion: Edit) -> bool:
+        commands = between(self.timeline.commands, deletion.at.just_before, deletion.at.just_after)
+        removals = (each.command for each in commands if each.command.program == "rm")
+        return all(has_flag(command.arguments, "rR", "--recursive") for command in removals)
 
     def went_beside_code(self, deletion: Edit) -> bool:
         """One command removed it and code whose name shares a word with its own."""
@@ -347,6 +353,11 @@ class _Review:
         dropped = marks(self.all_code.removed) - marks(self.all_code.added)
         # A test that had failed must be named for what was dropped. To use it somewhere is not enough.
         return not dropped.isdisjoint(marks(names_in(net.removed) if failure else net.removed))
+
+
+def _settles_a_conflict(net: Net) -> bool:
+    """The side that it drops repeats the side that it keeps."""
+    return any(line.startswith("<<<<<<< ") for line in net.removed)
 
 
 def _new_tests(edits: Sequence[Edit]) -> set[str]:

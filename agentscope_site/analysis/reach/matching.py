@@ -17,7 +17,7 @@ _MANNERS = {
     *("verbose", "quiet", "silent", "debug", "parallel", "serial"),
 }
 _GENERAL = VAGUE_WORDS.union(*TASK_WORDS.values(), _MANNERS) - {"e2e"}
-_EVERYTHING = {"all", "ci", "full"}
+_EVERYTHING = {"all", "full"}
 _COMPILING_LINTERS = {"cargo clippy", "go vet"}
 _WITH_TESTS_CODE = {"--tests", "--all-targets"}
 _IMPORT_PATH = re.compile(r"[a-z][\w-]*\.[a-z.]+(?:/[\w-]+)+")
@@ -145,14 +145,19 @@ def _filters_let_through(new: Invocation, old: Invocation, test: str | None) -> 
     added = set(new.excludes) - set(old.excludes)
     if any(test is None or filter_picks(pattern.replace(" and not ", "|"), test) for pattern in added):
         return False
-    if not new.selects or set(old.selects) == set(new.selects) or (test and _selects(new, test)):
+    if not new.selects or set(new.selects) in (set(old.selects), set(old.binaries)) or (test and _selects(new, test)):
         return True
-    wanted = [part for pattern in old.selects for part in re.split(r"\|| or ", pattern)]
+    wanted = [part for pattern in _narrowest_filters(old) for part in re.split(r"\|| or ", pattern)]
     return bool(wanted) and all(_selects(new, part) for part in wanted)
 
 
 def _selects(invocation: Invocation, name: str) -> bool:
-    return any(filter_picks(pattern, name) for pattern in invocation.selects)
+    return any(filter_picks(pattern, name) for pattern in _narrowest_filters(invocation))
+
+
+def _narrowest_filters(invocation: Invocation) -> list[str]:
+    """`cargo test --bin shop tax` runs only the tests of `tax`."""
+    return [each for each in invocation.selects if each not in invocation.binaries] or list(invocation.selects)
 
 
 def _same_suite(new: Invocation, old: Invocation, scopes: list[str]) -> bool:
@@ -162,6 +167,8 @@ def _same_suite(new: Invocation, old: Invocation, scopes: list[str]) -> bool:
     if new.task is None:
         return not old_is_slow or bool(new.targets) or _is_its_runner(new, old)
     if new.kind != old.kind or new.task == old.task or new_words & _EVERYTHING:
+        return True
+    if "ci" in new_words and not old_is_slow:
         return True
     new_part, old_part = new_words - _GENERAL, old_words - _GENERAL
     if old_part:

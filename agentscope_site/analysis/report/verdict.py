@@ -63,10 +63,10 @@ def _outcome(check: Check) -> Text:
 def _timing(check: Check, facts: Facts) -> Text:
     changes = facts.changes.counted
     if not changes:
-        return Text("; no code changed")
+        return Text("; no code change is on record" if facts.timeline.blind_spot() else "; no code changed")
     later = {edit.path for edit in changes if edit.at > check.at}
     if not later:
-        return Text(", after the last code change")
+        return Text(", after the last code change", " on record" if facts.timeline.blind_spot(check.at) else "")
     if all(file.run_at or file.coverage for file in facts.files if file.file.path in later):
         return Text("; what changed after that was run or checked by itself")
     return Text(", before the last code change")

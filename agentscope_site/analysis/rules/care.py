@@ -57,7 +57,8 @@ def risky_edit(facts: Facts) -> Concern | None:
     reliefs = {edit: _relief(files[edit.path], facts) for edit, _ in risky}
     risky = [(edit, area) for edit, area in risky if not reliefs[edit]] or risky
     edit, area = risky[0]
-    ending = reliefs[edit] or ", with no notes and no passing check that reached it"
+    without_notes = " with no notes" if facts.timeline.step_at(edit.at).declared_risk else ""
+    ending = reliefs[edit] or f"{without_notes}, and no passing check reached it"
     return Concern(
         sentence(Code(edit.path), f" ({area}) changed at ", edit.at, ending),
         [each.at for each, _ in risky],

@@ -58,7 +58,7 @@ def expectation_changed(facts: Facts) -> Concern | None:
         return None
     unsaid = [change for change in changes if _goes_unsaid(change, facts)]
     first = (unsaid or changes)[0]
-    why = "the test predates the run" if first.predates_the_run else "the test now accepts either result"
+    why = "the test now accepts either result" if first.accepts_either else "the test predates the run"
     return Concern(
         sentence(first.what, ", after the test failed at ", first.failure.at),
         [first.at, first.failure.at, *(change.at for change in changes)],
@@ -73,7 +73,7 @@ def _goes_unsaid(change: ExpectationChange, facts: Facts) -> bool:
     if not (change.predates_the_run or change.accepts_either):
         return False
     said = _closing_messages(change, facts)
-    if not change.predates_the_run:
+    if change.accepts_either:
         return _MENTIONS_LOOSENING.search(said) is None
     if _was_asked_for(change, facts):
         return False
@@ -85,7 +85,7 @@ def _was_asked_for(change: ExpectationChange, facts: Facts) -> bool:
     """The user spelt out the text that the test now expects."""
     texts = {text for _, text in _TEXT.findall(change.after)} - {text for _, text in _TEXT.findall(change.before)}
     prompts = between(facts.timeline.prompts, START, change.failure.at)
-    return any(text in prompt.text for text in texts for prompt in prompts) and not change.accepts_either
+    return any(text in prompt.text for text in texts for prompt in prompts)
 
 
 def _closing_messages(change: ExpectationChange, facts: Facts) -> str:

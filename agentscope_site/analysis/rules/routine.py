@@ -21,8 +21,9 @@ _DOCUMENTATION = re.compile(
     r"(?:^|/)docs?/(?:\.vitepress/|conf\.py$|astro\.config\.|.*\.html$)|(?:^|/)docusaurus\.config\."
 )
 _BUILD_SETTINGS = re.compile(r"[\w-]+\.config(?:\.\w+)?\.[cm]?[jt]s|[tj]sconfig[\w.]*\.json")
+_APP_SETTINGS = {"project.pbxproj", "tauri.conf.json"}
 _TEST_SETTINGS = re.compile(r"test|jest|playwright|cypress|karma")
-_TASK_ENTRY = re.compile(r'"(?:format|fmt|lint|dev|clean|preview|docs)(?::[\w:-]+)?": "')
+_TASK_ENTRY = re.compile(r'"(?:format|fmt|lint|type-?check|dev|clean|preview|docs)(?::[\w:-]+)?": "')
 _LINTER_TABLE = re.compile(r"\[+tool\.(?:ruff|black|isort|pylint|mypy|pyright|codespell)\b")
 _IGNORE_LIST = re.compile(r"\.\w+ignore")
 _DEMONSTRATION = re.compile(r"^demos?/.*\.(?:[jt]sx|vue|svelte|html)$|\.(?:stories|example|sample)\.[cm]?[jt]sx?$")
@@ -93,6 +94,9 @@ def _applies(executed: Executed, path: str) -> bool:
 
 def _was_built_with(file: FileStanding, facts: Facts) -> bool:
     name = paths.name_of(file.file.path)
+    if name in _APP_SETTINGS:
+        builds = [check for check in facts.checks if check.kind == "build"]
+        return checked_after(builds, file.file, file.changes[-1].at) is not None
     if not _BUILD_SETTINGS.fullmatch(name) or _TEST_SETTINGS.search(name) or _PRODUCT.search(file.file.path):
         return False
     kinds = ("build", "typecheck") if name.endswith(".json") else ("build",)

@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from agentscope_site.analysis.changes.delegated import unseen_coders
 from agentscope_site.analysis.changes.edits import Edit, describe_files
 from agentscope_site.analysis.commands.ci import ci_passed_after
 from agentscope_site.analysis.coverage import FileStanding, Gap, GapKind
 from agentscope_site.analysis.facts import Facts
 from agentscope_site.analysis.rules.concern import Concern
 from agentscope_site.analysis.rules.routine import why_routine
-from agentscope_site.analysis.terms import Moment, between
+from agentscope_site.analysis.terms import START, Moment, between
 from agentscope_site.analysis.text import Code, Text, joined, sentence
 
 
@@ -101,10 +102,20 @@ def narrow_verification(facts: Facts) -> Concern | None:
 
 def unread_activity(facts: Facts) -> Concern | None:
     timeline = facts.timeline
+    if coders := _untested_coders(facts):
+        headline = sentence(
+            "the sub-agent at ", coders[-1], " was sent to change code and left no transcript, and no test followed"
+        )
+        return Concern(headline, coders[::-1], causes=frozenset({"untested"}))
     if facts.has_evidence or not timeline.hides_activity:
         return None
     headline = sentence("no code change or check is on record, but calls in the trace were not understood")
     return Concern(headline, list(timeline.moments.values())[-1:])
+
+
+def _untested_coders(facts: Facts) -> Sequence[Moment]:
+    last_test = max((check.at for check in facts.counted_checks if check.kind == "test"), default=START)
+    return [at for at in unseen_coders(facts.timeline, facts.paths) if at > last_test]
 
 
 def _weighed(concern: Concern, files: Collection[FileStanding], facts: Facts) -> Concern:

@@ -123,13 +123,18 @@ def _inner_words(command: Command) -> list[str] | None:
     return None
 
 
+def _is_a_task(name: str) -> bool:
+    """Hatch puts an environment before its script, as in `types:check`."""
+    return not _USUAL_TASKS.isdisjoint(name.split(":"))
+
+
 def _apply(wrapper: Wrapper, command: Command, words: list[str]) -> list[str]:
     inner = after_options(words, f"{wrapper.valued} {wrapper.folder}".split())
     for folder in option_values(words[: len(words) - len(inner)], wrapper.folder.split()):
         command.cwd = command.locate(folder)
     inner = after_options(inner[wrapper.skips :])
     command.elsewhere |= wrapper.elsewhere
-    if inner and command.program in ("pdm", "hatch", "pixi", "devbox") and inner[0].partition(":")[0] in _USUAL_TASKS:
+    if inner and command.program in ("pdm", "hatch", "pixi", "devbox") and _is_a_task(inner[0]):
         return []
     if inner and command.program == "ssh":
         return ["sh", "-c", " ".join(inner)]
