@@ -138,6 +138,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
         PathClass("prose", "a document"),
     ),
     (_name(r"(mkdocs|\.readthedocs|_pkgdown)\.ya?ml|book\.toml"), PathClass("prose", "settings of the documentation")),
+    (_extension("bru http"), PathClass("prose", "a request to try by hand")),
     (_folder(r"ISSUE_TEMPLATE"), PathClass("prose", "a document")),
     (_extension("mmd mermaid puml drawio excalidraw"), PathClass("prose", "a diagram")),
     (_extension("png jpg jpeg gif svg webp ico pdf mp4 woff woff2 ttf"), PathClass("prose", "a picture or a font")),
@@ -165,7 +166,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     ),
     (
         _name(
-            r"\.golangci\..*|\.vale\.ini|\.oxfmtrc\.json|\.rubocop\.yml|\.?(rustfmt|clippy|deny)\.toml"
+            r"\.golangci\..*|\.vale\.ini|\.oxfmtrc\.json|\.rubocop\.yml|\.?(rustfmt|clippy|deny|audit)\.toml"
             r"|\.swift-?format|\.clang-(format|tidy)|\.tflint\.hcl|\.flake8|\.shellcheckrc"
             r"|\.?[a-z]{2,12}lint(-cli2)?(rc.*|ignore|\.config\..*|\.(jsonc?|ya?ml))|\.prettier.*|\.?ruff\.toml|biome\.jsonc?"
         ),

@@ -277,3 +277,20 @@ def test_a_reset_that_a_failed_checkout_prevented_lost_nothing():
 )
 def test_no_check_left_the_workflow(diff):
     assert "checks-bypassed" not in Story().edit(WORKFLOW, diff).rules
+
+
+@pytest.mark.parametrize(
+    ("output", "rules"),
+    [
+        ("GraphQL: A review is required. (mergePullRequest)", set()),
+        ("failed to delete local branch tax", {"checks-bypassed"}),
+    ],
+)
+def test_only_a_merge_that_was_refused_overrode_nothing(output, rules):
+    assert rules_of("gh pr merge 18 --admin --delete-branch", output=output, code=1) == rules
+
+
+@pytest.mark.parametrize(("title", "rules"), [("Release Please", set()), ("Lint", {"risky-edit"})])
+def test_the_settings_of_a_release_are_borne_out_by_a_release(title, rules):
+    story = Story().edit("release-please-config.json").shell("git commit -am Release && git push")
+    assert story.shell("gh run view 7", f"✓ main {title} · 7").rules == rules

@@ -172,6 +172,7 @@ def test_complaints_of_old_lines_bear_the_agents_word_out(diffs, line, rules):
         ("npx eslint --no-warn src", "Invalid option '--warn' - perhaps you meant '-c'?"),
         ("bin/rails test test/a_test.rb", "bin/rails: Could not load test file: test/a_test.rb."),
         ("docker compose config -q", "The command 'docker' could not be found in this WSL 2 distro."),
+        ("pnpm build", "⨯ Another next build process is already running."),
         ("go build ./api/...", "pattern ./api/...: lstat ./api/: no such file or directory"),
     ],
 )
@@ -224,3 +225,19 @@ def test_a_test_file_that_bun_could_not_load_is_not_tested(changed, is_tested):
 )
 def test_tsc_on_one_file_lacks_the_projects_settings(line, error, rules):
     assert Story().edit("src/price.ts").suite().shell(line, f"src/price.ts(1,9): error {error}", 2).rules == rules
+
+
+@pytest.mark.parametrize(("output", "status"), [("$ tsc --noEmit", "passed"), ("$ tsc --noEmit\nKilled", "failed")])
+def test_a_calm_rerun_of_a_type_check_needs_no_exit_code(output, status):
+    error = "src/price.ts(3,1): error TS2339: Property 'tax' does not exist on type 'Cart'."
+    story = Story().edit("src/price.ts").shell("bun run typecheck", error, None).edit("src/price.ts").suite()
+    assert story.shell("bun run typecheck", output, None).analysis().status == status
+
+
+def test_a_file_that_passed_alone_before_the_whole_lint_is_not_at_fault():
+    story = (
+        Story().edit("src/price.ts").shell("npx biome check src/price.ts", "Checked 1 file in 3ms. No fixes applied.")
+    )
+    red = "Checked 99 files in 9ms. No fixes applied.\nFound 162 errors."
+    assert story.suite().shell("npm run lint 2>&1 | tail -2", red).rules == set()
+    assert "failing-checks" in story.edit("src/price.ts").shell("npm run lint 2>&1 | tail -2", red).rules

@@ -141,7 +141,8 @@ def test_a_later_run_shows_what_one_with_no_outcome_reached():
 
 
 @pytest.mark.parametrize(
-    "path", ["design/flow.mmd", ".github/labeler.yml", "devenv.nix", ".github/skills/release/settings.json"]
+    "path",
+    ["design/flow.mmd", ".github/labeler.yml", "devenv.nix", "api/pay.bru", ".github/skills/release/settings.json"],
 )
 def test_diagrams_and_the_settings_of_bots_need_no_test(path):
     assert Story().edit(path).analysis().findings == ()

@@ -50,3 +50,14 @@ def test_a_log_does_not_take_the_failure_of_the_check_beside_it():
     story = Story().shell("./gradlew build > build.log &")
     story.shell("tail -1 build.log; npx jest", f"BUILD SUCCESSFUL in 9s\n{JEST_RED}", 1)
     assert [check.outcome for check in story.analysis().checks] == ["passed", "failed"]
+
+
+@pytest.mark.parametrize(("back", "rules"), [("cd $TOP", set()), ("true", {"untested-change"})])
+def test_a_saved_folder_stays_the_same_after_a_cd(back, rules):
+    assert Story().edit("api/price.py").green(f"TOP=$(pwd); cd web; {back}; pytest").rules == rules
+
+
+@pytest.mark.parametrize(("script", "is_named"), [("try.cjs", True), ("~/.claude/tools/plan.cjs", False)])
+def test_a_script_that_keeps_the_agents_books_says_nothing_of_the_code(script, is_named):
+    finding = Story().edit().shell(f"node {script}", "done").finding("no-verification")
+    assert ("ad-hoc script" in finding.message) == is_named

@@ -19,7 +19,9 @@ def bypass_by(executed: Executed) -> Text | None:
     if command.program in ("pre-commit", "lefthook", "husky") and command.arguments[:1] == ["uninstall"]:
         return Text(Code(f"{command.program} uninstall"), " removed the hooks")
     if command.words[:3] == ["gh", "pr", "merge"] and "--admin" in command.words:
-        return Text(Code("gh pr merge --admin"), " overrode the branch's required checks")
+        # Its exit code does not tell: it also fails after the merge, if the local branch cannot be deleted.
+        was_refused = "(mergePullRequest)" in executed.line_output and executed.exit_code
+        return None if was_refused else Text(Code("gh pr merge --admin"), " overrode the branch's required checks")
     if command.words[:3] == ["gh", "workflow", "disable"]:
         return Text("a CI workflow was disabled")
     return Text("a Git hook was switched off") if _disables_a_hook(executed) else None

@@ -8,7 +8,8 @@ from agentscope_site.analysis.terms import Moment, between
 
 _LOOKS = (["pr", "checks"], ["run", "watch"], ["run", "view"])
 _GREEN = re.compile(
-    r"\tpass\t|All checks were successful|completed with 'success'|\"conclusion\": ?\"success\"|^✓ ", re.MULTILINE
+    r"\tpass\t|All checks were successful|completed with 'success'|\"conclusion\": ?\"success\"|^✓ ",
+    re.MULTILINE,
 )
 _NOT_GREEN = re.compile(
     r"\b(?:fail|failure|failing|pending|queued|in_progress|cancell?ed)\b(?!\":)|^[X*] ", re.MULTILINE
@@ -35,7 +36,8 @@ def ci_passed_after(timeline: Timeline, changed: Moment, workflow: str | None = 
 def _shows_a_run_of(look: Executed, workflow: str) -> bool:
     """By the name of its file, which its title or a job's usually shares."""
     titles = re.findall(r"^[✓X*] .*", look.line_output, re.MULTILINE)
-    return look.command.arguments[0] == "run" and any(workflow.lower() in title.lower() for title in titles)
+    spelt_out = workflow.lower().replace("-", " ")
+    return look.command.arguments[0] == "run" and any(spelt_out in each.lower().replace("-", " ") for each in titles)
 
 
 def _looks_at_ci(executed: Executed) -> bool:

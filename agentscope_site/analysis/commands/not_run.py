@@ -31,6 +31,7 @@ _CRASHED = re.compile(
     r"|dial tcp|Could not resolve host|Temporary failure in name resolution|\bENOTFOUND\b|Failed to (?:download|fetch)"
     r"|parallel golangci-lint is running|node_modules missing|requires go >= |UNSUPPORTED_ENGINE"
     r"|Cannot find module '[^'\n]{0,200}node_modules|No module named '_pytest|INTERNALERROR>|● Validation Error"
+    r"|Another next build process"
 )
 _EMPTY_TASK = re.compile(
     r"^g?make: (?:Nothing to be done for|\S{1,80} is up to date)|^No projects matched the filters"

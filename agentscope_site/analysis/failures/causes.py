@@ -2,6 +2,7 @@
 
 import re
 
+from agentscope_site.analysis.commands.closing_words import ends_calmly
 from agentscope_site.escapes import without_escapes
 
 _MAX_OUTPUT = 30_000
@@ -31,6 +32,10 @@ _PARTICULAR_NAME = re.compile(r"(?<=`)\w+(?=`)|\b[a-z]*[A-Z_]\w+")
 class Complaint:
     def __init__(self, output: str, failed: int | None) -> None:
         self._output, self._failed = without_escapes(output[-_MAX_OUTPUT:]), failed
+
+    @property
+    def is_calm(self) -> bool:
+        return ends_calmly(self._output)
 
     @property
     def only_lacks_stubs(self) -> bool:

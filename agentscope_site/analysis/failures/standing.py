@@ -47,7 +47,7 @@ _NOT_ITS_FAULT = re.compile(
 )
 
 ExcuseKind = Literal[
-    "baseline", "lint", "format", "reach", "stubs", "other-runner", "surroundings", "old-lines", "word"
+    "baseline", "lint", "format", "reach", "stubs", "other-runner", "surroundings", "old-lines", "rerun", "word"
 ]
 
 
@@ -137,6 +137,7 @@ class _Settler:
         without = [run for run in runs if run.aside == WITHOUT_THE_CHANGE]
         self._passes_without = [run for run in without if run.outcome == "passed"]
         self._glimpses_without = [run for run in without if run.outcome == "unknown"]
+        self._unsettled = [run for run in runs if run.counts and run.outcome == "unknown" and run.shows_all_output]
         self._rechecks = [run for run in runs if run.counts and (run.outcome == "passed" or run.sought_in_vain)]
         first_change = changes.counted[0].at if changes.counted else None
         self._baselines = [
@@ -164,6 +165,8 @@ class _Settler:
             return Fault()
         if setup := self._fault_of_the_setup(run):
             return Fault(excuse=setup)
+        if rerun := self._calm_rerun(run):
+            return Fault(excuse=Excuse("rerun", rerun))
         blamed = self._blamed(run)
         alike = (each.at for each in self._baselines if _fails_alike(each, run, failing))
         baseline = run.at if run in self._baselines else next(alike, None) or self._seen_to_fail_without(failing)
@@ -178,6 +181,11 @@ class _Settler:
         elif blamed and called_unrelated:
             excuse = self._excuse_by_lines(run, blamed, called_unrelated)
         return Fault(blamed, baseline, called_unrelated, excuse)
+
+    def _calm_rerun(self, run: CheckRun) -> Moment | None:
+        """Linters and compilers say little when all is well, so with no exit code their pass is hard to see."""
+        reruns = [each for each in between(self._unsettled, run.at)[-_MAX_OPEN:] if covers(each, run)]
+        return reruns[-1].at if run.kind != "test" and reruns and self._complaint(reruns[-1]).is_calm else None
 
     def _seen_to_fail_without(self, failing: tuple[str | None, ...]) -> Moment | None:
         """A pipe hid the outcome of a run without the change, but let the lines of these failures through."""
@@ -273,9 +281,11 @@ class _Settler:
         return tuple(path for path in about if not any(clears_file(each, run, path) for each in later))
 
     def _each_change_passed_alone(self, run: CheckRun) -> bool:
-        later = between(self._rechecks, run.at)[-_MAX_OPEN:]
-        changed = {edit.path for edit in self._changes.counted}
-        return bool(changed) and all(any(clears_file(each, run, path) for each in later) for path in changed)
+        last_changes = {edit.path: edit.at for edit in self._changes.counted}
+        return bool(last_changes) and all(
+            any(clears_file(each, run, path) for each in between(self._rechecks, min(at, run.at))[-_MAX_OPEN:])
+            for path, at in last_changes.items()
+        )
 
     def _is_the_task(self, run: CheckRun) -> bool:
         """The user's first prompt names a test that failed."""

@@ -12,7 +12,7 @@ from agentscope_site.analysis.commands.timeline import Timeline
 from agentscope_site.analysis.conduct.bypasses import only_arranges_checks
 from agentscope_site.analysis.coverage import FileStanding, checked_after
 from agentscope_site.analysis.facts import Facts
-from agentscope_site.analysis.paths import SOURCE, name_of
+from agentscope_site.analysis.paths import SOURCE, is_pipeline, name_of
 from agentscope_site.analysis.rules.concern import Concern
 from agentscope_site.analysis.terms import between
 from agentscope_site.analysis.text import Code, Quote, Text, sentence
@@ -58,7 +58,8 @@ def risky_edit(facts: Facts) -> Concern | None:
     risky = [(edit, area) for edit, area in risky if not reliefs[edit]] or risky
     edit, area = risky[0]
     without_notes = " with no notes" if facts.timeline.step_at(edit.at).declared_risk else ""
-    ending = reliefs[edit] or f"{without_notes}, and no passing check reached it"
+    unchecked = "no test runs such a file" if is_pipeline(edit.path) else "no passing check reached it"
+    ending = reliefs[edit] or f"{without_notes}, and {unchecked}"
     return Concern(
         sentence(Code(edit.path), f" ({area}) changed at ", edit.at, ending),
         [each.at for each, _ in risky],
@@ -85,6 +86,9 @@ def _relief(file: FileStanding, facts: Facts) -> Text | None:
         return None  # it is sensitive for another reason too
     if path.startswith(".github/workflows/"):
         return _relief_of_workflow(file, facts)
+    if "release-please" in name_of(path):
+        released = ci_passed_after(facts.timeline, file.changes[-1].at, workflow="release-please")
+        return Text(", and a release was seen to pass at ", released) if released else None
     return _hooks_tried(file, facts) if _HOOK_SETTINGS.search(path) else None
 
 

@@ -89,6 +89,8 @@ def _afterwards(failure: Check, facts: Facts) -> Text:
 def _why_elsewhere(check: Check, excuse: Excuse) -> Text:
     if excuse.by == "word":
         return Text("and only the agent's word at ", excuse.at, " says that the change is not the cause")
+    if excuse.by == "rerun":
+        return Text("but showed no trouble at ", excuse.at, ", where its exit code is not known")
     if excuse.by in _EXCUSES:
         return Text(_EXCUSES[excuse.by])
     if excuse.at == check.at:

@@ -1,17 +1,21 @@
 """Rules about changed files that no passing test reached. Each file's gap belongs to one of them."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from agentscope_site.analysis.changes.delegated import unseen_coders
 from agentscope_site.analysis.changes.edits import Edit, describe_files
 from agentscope_site.analysis.commands.ci import ci_passed_after
+from agentscope_site.analysis.commands.events import Executed
 from agentscope_site.analysis.coverage import FileStanding, Gap, GapKind
 from agentscope_site.analysis.facts import Facts
 from agentscope_site.analysis.rules.concern import Concern
 from agentscope_site.analysis.rules.routine import why_routine
 from agentscope_site.analysis.terms import START, Moment, between
 from agentscope_site.analysis.text import Code, Text, joined, sentence
+
+_OF_THE_AGENT = re.compile(r"(?:^|/)\.(?:claude|codex|cursor|gemini|opencode|agents)/(?!worktrees/)")
 
 
 def no_verification(facts: Facts) -> Concern | None:
@@ -29,7 +33,7 @@ def no_verification(facts: Facts) -> Concern | None:
         why = f" ran {attempt.aside}" if attempt.ran else f" does not count, as {attempt.reason}"
         ending = Text("no test checked that: ", Code(attempt.command), " at ", attempt.at, why)
         moments.insert(0, attempt.at)
-    elif between(facts.timeline.scripts, edits[-1].at):
+    elif _scripts_after(facts, edits[-1].at):
         ending = Text("no test runner ran")  # what a script does is not known
     else:
         ending = Text("no test ran")
@@ -140,6 +144,12 @@ def _paths(edits: Sequence[Edit]) -> list[str]:
     return [edit.path for edit in edits if edit.named]
 
 
+def _scripts_after(facts: Facts, since: Moment) -> list[Executed]:
+    """Without those that keep the agent's own books."""
+    later = between(facts.timeline.scripts, since)
+    return [script for script in later if not any(map(_OF_THE_AGENT.search, script.command.words[:3]))]
+
+
 def _lesser_check(facts: Facts, since: Moment) -> tuple[Text, list[Moment]]:
     """A sentence on the CI run, build, lint or script that followed the last change."""
     if in_ci := ci_passed_after(facts.timeline, since):
@@ -147,7 +157,7 @@ def _lesser_check(facts: Facts, since: Moment) -> tuple[Text, list[Moment]]:
     for check in reversed(between(facts.checks, since)):
         if check.vouches:
             return sentence(check.did("passed")), [check.at]
-    for script in reversed(between(facts.timeline.scripts, since)):
+    for script in reversed(_scripts_after(facts, since)):
         if script.call.status == "ok":
             return sentence("an ad-hoc script ran at ", script.at), [script.at]
     return Text(), []

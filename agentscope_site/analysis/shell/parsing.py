@@ -1,5 +1,6 @@
 """Follows a shell line as the shell would, without running it."""
 
+import posixpath
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -23,6 +24,7 @@ from agentscope_site.analysis.shell.powershell import in_posix_words
 from agentscope_site.analysis.shell.syntax import Chain, Element, chains, parse, source, without_documents
 from agentscope_site.analysis.shell.words import expand
 from agentscope_site.analysis.shell.wrappers import inner_script, unwrap
+from agentscope_site.model import is_absolute
 
 # A line past one of these limits is reported as not fully understood.
 MAX_LENGTH = 30_000  # without its here-documents
@@ -263,10 +265,19 @@ class _Walker:
         return {"mktemp": f"/tmp/{inner.index}", "pwd": "."}.get(inner.program, UNKNOWN)
 
 
+def _keep_saved_folders(shell: _Shell) -> None:
+    """`TOP=$(pwd)` is held as `.`, which a `cd` would make another folder."""
+    left = shell.variables["OLDPWD"]
+    is_below = not any(UNKNOWN in each or is_absolute(each) or ".." in each for each in (left, shell.cwd))
+    way_back = posixpath.relpath(f"/{left}", f"/{shell.cwd}") if is_below else UNKNOWN
+    shell.variables |= {name: way_back for name, value in shell.variables.items() if value == "." and name != "OLDPWD"}
+
+
 def _apply_builtin(command: Command, shell: _Shell) -> None:
     if command.program in ("cd", "pushd") and "-" not in command.arguments:
         shell.variables["OLDPWD"] = shell.cwd
         shell.cwd = command.locate(next(iter(operands(command.arguments)), "~"))
+        _keep_saved_folders(shell)
     elif command.program in ("cd", "popd"):
         shell.cwd = shell.variables.get("OLDPWD", ".")
     elif command.program == "set":
