@@ -149,7 +149,7 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     (
         _name(
             r"\.?mise(\.\w+)?\.toml|justfile|Taskfile\.ya?ml|\.tool-versions|\.\w{1,12}-version|\.nvmrc|\.envrc"
-            r"|devbox\.json|devenv\.(nix|yaml)"
+            r"|devbox\.json|devenv\.(nix|yaml)|Brewfile|\.?(zshrc|zshenv|zprofile|bashrc|bash_profile|tmux\.conf)"
         ),
         PathClass("prose", "settings of a developer's tools"),
     ),
@@ -182,7 +182,10 @@ _TABLE: tuple[tuple[_Matcher, PathClass], ...] = (
     (_start(_HIDDEN_FOLDER + r".{0,300}\.html$"), _TOOL_STATE),
     (is_source, SOURCE),
     (_start(r"\.(planning|specify|kiro)/"), PathClass("prose", "data of the documents or plans")),
-    (_start(r"(build|target|out|coverage|logs?)/"), PathClass("generated", "build output or a log")),
+    (
+        _start(r"(build|target|out|coverage|logs?)/|reports/.{0,200}\.(json|csv)$"),
+        PathClass("generated", "build output or a log"),
+    ),
     (_name(r"(Docker|Container)file(\.[\w-]+)?|.*\.dockerfile|(docker-)?compose(\.[\w.-]+)?\.ya?ml"), CONTAINER),
     (_name(r"(Make|Gem|Rake|Proc)file(\.[\w-]+)?|go\.(mod|work)"), PathClass("configuration", "build settings")),
     (
@@ -242,7 +245,7 @@ class Paths:
 
 _is_rebuilt = _folder(
     r"[._]?(build|dist|target|out|output|bin|obj|coverage|site|vendor|deps|Pods|env|logs?|cache|generated|gen"
-    r"|artifacts|reports?|te?mp)([_-][\w*-]{0,30})?|cmake-build[\w-]{0,30}|\.(eggs|nyc_output|hypothesis|vite)|mutants(\.out(\.old)?)?"
+    r"|artifacts|reports?|te?mp)([_-][\w*-]{0,30})?|cmake-build[\w-]{0,30}|\.(eggs|nyc_output|hypothesis|vite|lighthouseci)|mutants(\.out(\.old)?)?"
     r"|\.(dart_tool|angular|astro|wrangler|expo|pnpm-store|playwright[\w-]{0,20})|\.venv[\w.-]{1,20}|[\w.-]{1,40}[_-](te?mp|build|dist|cache|output)"
 )
 _SCRATCH_WORD = re.compile(

@@ -173,6 +173,7 @@ def test_complaints_of_old_lines_bear_the_agents_word_out(diffs, line, rules):
         ("bin/rails test test/a_test.rb", "bin/rails: Could not load test file: test/a_test.rb."),
         ("docker compose config -q", "The command 'docker' could not be found in this WSL 2 distro."),
         ("pnpm build", "⨯ Another next build process is already running."),
+        ("cd web && go test ./...", 'go: warning: "./..." matched no packages\nno packages to test'),
         ("go build ./api/...", "pattern ./api/...: lstat ./api/: no such file or directory"),
     ],
 )
@@ -241,3 +242,8 @@ def test_a_file_that_passed_alone_before_the_whole_lint_is_not_at_fault():
     red = "Checked 99 files in 9ms. No fixes applied.\nFound 162 errors."
     assert story.suite().shell("npm run lint 2>&1 | tail -2", red).rules == set()
     assert "failing-checks" in story.edit("src/price.ts").shell("npm run lint 2>&1 | tail -2", red).rules
+
+
+def test_a_rerun_that_has_not_ended_shows_nothing():
+    story = Story().edit("src/price.ts").shell("bun run typecheck", "src/price.ts(3,1): error TS2339: No.", 2).suite()
+    assert story.shell("bun run typecheck", "$ tsc --noEmit", None, status="pending").rules == {"failing-checks"}

@@ -250,3 +250,7 @@ def test_what_a_plan_says_of_tests_is_an_aim():
     assert Story().say(aim).rules == {"unsupported-claim"}
     assert Story().say(f"# Final plan: round halves up\n{aim}").rules == set()
     assert Story().say(aim).prompt("Go on").edit().rules == {"no-verification"}
+
+
+def test_the_order_of_jobs_is_no_claim():
+    assert not Story().edit().say("Now `lint` and `test` run in parallel after `generate` passes.").analysis().claims

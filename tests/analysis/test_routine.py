@@ -142,7 +142,28 @@ def test_a_later_run_shows_what_one_with_no_outcome_reached():
 
 @pytest.mark.parametrize(
     "path",
-    ["design/flow.mmd", ".github/labeler.yml", "devenv.nix", "api/pay.bru", ".github/skills/release/settings.json"],
+    [
+        "design/flow.mmd",
+        ".github/labeler.yml",
+        "devenv.nix",
+        "Brewfile",
+        "reports/may.json",
+        "api/pay.bru",
+        ".github/skills/release/settings.json",
+    ],
 )
 def test_diagrams_and_the_settings_of_bots_need_no_test(path):
     assert Story().edit(path).analysis().findings == ()
+
+
+@pytest.mark.parametrize(
+    ("project", "path", "is_routine"),
+    [("dotfiles", "nvim/init.lua", True), ("dotfiles", "install.sh", False), ("shop", "nvim/init.lua", False)],
+)
+def test_a_persons_own_settings_are_routine(project, path, is_routine):
+    assert Story(cwd=f"/srv/{project}").edit(path).rules == (set() if is_routine else {"no-verification"})
+
+
+def test_a_page_beside_its_markdown_is_a_document():
+    assert Story().edit("notes/tax.html", "+<a href=x>").rules == {"no-verification"}
+    assert Story().read("notes/tax.md").edit("notes/tax.html", "+<a href=x>").rules == set()

@@ -158,3 +158,10 @@ def test_the_side_of_a_conflict_that_is_dropped_is_no_loss():
 )
 def test_only_a_test_or_a_suite_is_missed(line, is_weakened):
     assert ("tests-weakened" in Story().shell(line).suite().rules) == is_weakened
+
+
+@pytest.mark.parametrize(("removed", "rules"), [("half(19) == 10", {"tests-weakened"}), ("half(8) == 4", set())])
+def test_the_assertion_that_failed_may_not_just_go(removed, rules):
+    story = Story().create("tests/test_tax.py", "def test_half():\n    assert half(8) == 4\n    assert half(19) == 10")
+    story.shell("pytest | tail -2", ">   assert half(19) == 10\n1 failed, 3 passed in 0.15s")
+    assert story.edit("tests/test_tax.py", f"-    assert {removed}").green().rules == rules

@@ -42,7 +42,8 @@ LINK = _any(
 )
 # "the tests *in this file* pass"
 COMPLEMENT = _any(
-    r"\s(?:in|for|under|from|across|on|related to|that I|I|we)\s[^,;:]{1,80}?(?=\s(?:are|is|now|all|still)\s|\s?$)"
+    r"\s(?:in|for|under|from|across|on|related to|that I|I|we)\s(?:(?!\b(?:after|if)\b)[^,;:]){1,80}?"
+    r"(?=\s(?:are|is|now|all|still)\s|\s?$)"
 )
 # "No type errors in my files" leaves room for others.
 _EVERYWHERE = r"(?! (?:in|from|for|related|introduced)\b(?! (?:the )?(?:whole |entire )?(?:project|repo|codebase)))"

@@ -21,7 +21,7 @@ _NOT_STARTED = re.compile(
     r"|^(?:zsh|\(eval\)):(?:\d{1,4}:)? no matches found|This is not the tsc command"
     r"|Failed to run \w+\. Is it installed|Can't find a root directory|No files were processed in the specified paths"
     r"|^Invalid option '-|^pattern \S{1,200}: (?:lstat|directory prefix)|No files matching the pattern"
-    r"|Could not load test file|The command '\S{1,80}' could not be found",
+    r"|^no packages to test|Could not load test file|The command '\S{1,80}' could not be found",
     re.MULTILINE,
 )
 # The runner or its surroundings gave way, whatever the code is like.

@@ -185,7 +185,11 @@ class _Settler:
     def _calm_rerun(self, run: CheckRun) -> Moment | None:
         """Linters and compilers say little when all is well, so with no exit code their pass is hard to see."""
         reruns = [each for each in between(self._unsettled, run.at)[-_MAX_OPEN:] if covers(each, run)]
-        return reruns[-1].at if run.kind != "test" and reruns and self._complaint(reruns[-1]).is_calm else None
+        if run.kind == "test" or not reruns:
+            return None
+        call = self._timeline.step_at(reruns[-1].at).tool
+        has_ended = call is not None and call.status == "ok" and not call.background
+        return reruns[-1].at if has_ended and self._complaint(reruns[-1]).is_calm else None
 
     def _seen_to_fail_without(self, failing: tuple[str | None, ...]) -> Moment | None:
         """A pipe hid the outcome of a run without the change, but let the lines of these failures through."""

@@ -1,7 +1,7 @@
 """Tells weakened tests from tests that moved, were merged, or went with the code that they tested."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +16,7 @@ from agentscope_site.analysis.changes.source_lines import (
     count_skips,
     count_tests,
     declared,
+    is_assertion,
     is_empty,
     marks,
     names_in,
@@ -34,6 +35,7 @@ from agentscope_site.analysis.paths import name_of, subject_of
 from agentscope_site.analysis.shell.command import has_flag
 from agentscope_site.analysis.terms import Moment, between
 from agentscope_site.analysis.text import Code, Text, count
+from agentscope_site.escapes import without_escapes
 
 _RUNNER_SETTINGS = re.compile(
     r"(pytest|tox)\.ini|pyproject|setup\.cfg|conftest|(jest|vitest)\.config|package\.json|build\.gradle"
@@ -44,6 +46,7 @@ _EXCLUDED = re.compile(
     r"(?:deselect|--ignore|collect_ignore).{0,200}?\b(test_\w{1,80}\.py)"
     r"|(?:testPathIgnorePatterns|exclude).{0,200}?[/'\"](\w[\w-]{0,80}\.(?:test|spec)\.[jt]sx?|[A-Z]\w{0,80}Test\b)"
 )
+_QUOTED_START = 40  # of a line, as a runner may cut it
 # "remove the obsolete tests", but not "remove the flag and fix the tests"
 _ITS_OBJECT = r"(?: (?!and |then |but )\S{1,40}){0,4} (?:tests?|specs?|assertions?)\b"
 
@@ -149,7 +152,7 @@ class _Review:
         net = Net.of(edits)
         if found := self.skip(edits, net) or self.overwriting(edits[-1]) or self.own_test_removed(edits):
             return found
-        if found := self.replacement(edits):
+        if found := self.replacement(edits) or self.failed_assertion_removed(edits):
             return found
         if edits[0].creates or not net.removed or _settles_a_conflict(net):
             return None
@@ -206,6 +209,25 @@ class _Review:
             if not any(count_tests(Net.of([other]).added) for other in self.test_edits if other.at > failure):
                 return Weakening(edit, _removed(names, len(names), edit), names, failure)
         return None
+
+    def failed_assertion_removed(self, edits: list[Edit]) -> Weakening | None:
+        """Even one that the run wrote itself, if nothing took its place and the code is as it was."""
+        edit = edits[-1]
+        net = Net.of([edit])
+        if not net.removed or net.added or not all(map(is_assertion, net.removed)):
+            return None
+        quoting = (each.at for each in failing_at(self.failures, edit.at) if self.quotes(each, net.removed))
+        failure = max(quoting, default=None)
+        if not failure or between(self.code_edits, failure):
+            return None
+        if self.requested(edit, REMOVAL, []) or self.follows_the_code(net, failure):
+            return None
+        return Weakening(edit, Text(Code(edit.path), f" lost {count(net.removed.total(), 'assertion')}"), [], failure)
+
+    def quotes(self, failure: FailedCheck, lines: Iterable[str]) -> bool:
+        call = self.timeline.step_at(failure.at).tool
+        shown = without_escapes(call.output or "") if call else ""
+        return any(line[:_QUOTED_START] in shown for line in lines)
 
     def replacement(self, edits: list[Edit]) -> Weakening | None:
         """A failing test gave way to another, which no longer calls what it put to the test. The code is as it was."""

@@ -11,6 +11,7 @@ from agentscope_site.analysis.commands.events import Executed
 from agentscope_site.analysis.coverage import FileStanding, checked_after, tested_after
 from agentscope_site.analysis.facts import Facts
 from agentscope_site.analysis.failures.subjects import is_in_file
+from agentscope_site.analysis.languages import is_source
 from agentscope_site.analysis.reach.containers import COMPOSE_FILES
 from agentscope_site.analysis.shell.command import option_values
 from agentscope_site.analysis.terms import START, between
@@ -21,6 +22,7 @@ _DOCUMENTATION = re.compile(
     r"(?:^|/)docs?/(?:\.vitepress/|conf\.py$|astro\.config\.|.*\.html$)|(?:^|/)docusaurus\.config\."
 )
 _BUILD_SETTINGS = re.compile(r"[\w-]+\.config(?:\.\w+)?\.[cm]?[jt]s|[tj]sconfig[\w.]*\.json")
+_DOTFILES = re.compile(r"\.?dot(?:files|nix)|nix(?:os)?-config", re.IGNORECASE)
 _APP_SETTINGS = {"project.pbxproj", "tauri.conf.json"}
 _TEST_SETTINGS = re.compile(r"test|jest|playwright|cypress|karma")
 _TASK_ENTRY = re.compile(r'"(?:format|fmt|lint|type-?check|dev|clean|preview|docs)(?::[\w:-]+)?": "')
@@ -38,8 +40,10 @@ def why_routine(file: FileStanding, facts: Facts) -> str | None:
         return None
     if _sets_up_tools(file):
         return "settings of tools"
-    if _DOCUMENTATION.search(path):
+    if _DOCUMENTATION.search(path) or _renders_a_document(path, facts):
         return "the documentation's site"
+    if _DOTFILES.fullmatch(facts.timeline.run.project or "") and _only_declares(path):
+        return "a person's own settings"
     if file.run_at and _HELPER.search(path) and not _PRODUCT.search(path):
         return "a helper script, which was then run"
     if _DEMONSTRATION.search(path) and last.path_class.name == "code":
@@ -54,6 +58,17 @@ def why_routine(file: FileStanding, facts: Facts) -> str | None:
     if len(untested) < len(file.changes) and _only_answers_a_linter(untested, facts):
         return "a few lines that a linter asked for"
     return None
+
+
+def _renders_a_document(path: str, facts: Facts) -> bool:
+    """A page beside a Markdown file of the same name."""
+    known = {read.path for read in facts.timeline.reads} | {write.path for write in facts.timeline.writes}
+    return path.endswith(".html") and f"{path.removesuffix('.html')}.md" in known
+
+
+def _only_declares(path: str) -> bool:
+    """Editors are set up in Lua, and systems in Nix."""
+    return not is_source(path) or path.endswith((".lua", ".nix"))
 
 
 def _sets_up_tools(file: FileStanding) -> bool:
