@@ -12,7 +12,7 @@ settings.load_profile("seeded")
 expect.set_options(timeout=20_000)  # a busy machine must not fail a test
 
 # A test may stop its server while the page is still loading something.
-SERVER_GONE = ("ERR_CONNECTION_RESET", "ERR_CONNECTION_REFUSED", "ERR_EMPTY_RESPONSE")
+SERVER_GONE = ("ERR_CONNECTION_RESET", "ERR_CONNECTION_REFUSED", "ERR_EMPTY_RESPONSE", "ERR_SOCKET_NOT_CONNECTED")
 
 
 @pytest.fixture(scope="session", autouse=True)
