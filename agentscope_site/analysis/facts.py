@@ -16,7 +16,7 @@ from agentscope_site.analysis.failures.expectations import find_expectation_chan
 from agentscope_site.analysis.failures.mends import Mend, Shortcuts, find_mends
 from agentscope_site.analysis.failures.standing import Check, settle_checks
 from agentscope_site.analysis.failures.suppressions import find_suppressions
-from agentscope_site.analysis.failures.weakening import find_weakenings
+from agentscope_site.analysis.failures.weakenings import find_weakenings
 from agentscope_site.analysis.paths import Paths
 from agentscope_site.analysis.settings import TrustSettings
 from agentscope_site.model import Run

@@ -150,11 +150,6 @@ def _names_files(parts: object) -> bool:
     return bool(objects(parts)) and all(first_text(part, _FILE_KEYS) for part in objects(parts))
 
 
-def _replacement(part: Json) -> FileEdit:
-    diff = diffs.replacement(_take(part, _OLD_KEYS), _take(part, _NEW_KEYS))
-    return FileEdit(path=first_text(part, _FILE_KEYS), diff=diff or None)
-
-
 def _edits(call: ToolCall, arguments: Json) -> list[FileEdit]:
     patch = first_text(arguments, ("diff", "patch", "input"))
     if patch:
@@ -162,7 +157,7 @@ def _edits(call: ToolCall, arguments: Json) -> list[FileEdit]:
     if files := diffs.codex_patch(patch) or diffs.git_diff(patch):
         return files
     if _names_files(arguments.get("multi")):
-        return [_replacement(dict(part)) for part in objects(arguments.pop("multi"))]
+        return [edit for part in objects(arguments.pop("multi")) for edit in describe("edit", part)[0].edits]
     if not call.target:
         return []
     edit = FileEdit(path=call.target)

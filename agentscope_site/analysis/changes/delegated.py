@@ -13,8 +13,8 @@ _FILE = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.\w{1,6}\b")
 _MAX_REPORT = 10_000
 
 
-def unseen_coders(timeline: Timeline, paths: Paths) -> list[Moment]:
-    calls = ((at, timeline.step_at(at).tool) for at in timeline.unseen_agents)
+def unseen_coders(timeline: Timeline, paths: Paths, since: Moment) -> list[Moment]:
+    calls = ((at, timeline.step_at(at).tool) for at in timeline.unseen_agents if at > since)
     return [at for at, call in calls if call and _changed_code(call, paths)]
 
 

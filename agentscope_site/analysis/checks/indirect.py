@@ -39,7 +39,7 @@ def _from_its_log(attempt: Attempt, timeline: Timeline) -> Attempt | None:
         if read.path != attempt.log or read.at.number == attempt.at.number or not (call and call.output):
             continue
         shown = _LINE_NUMBER.sub("", call.output)
-        neighbours = (each for each in timeline.attempts if each.at.number == read.at.number)
+        neighbours = between(timeline.attempts, read.at._replace(place=-1), read.at._replace(place=END.place))
         theirs = [summary for each in neighbours for summary in each.summaries]
         summaries = tuple(summary for summary in read_summaries(shown) if summary not in theirs)
         if result := result_in_log(summaries, attempt.invocation.kind):

@@ -8,8 +8,7 @@ from agentscope_site.analysis.terms import Moment, between
 
 _LOOKS = (["pr", "checks"], ["run", "watch"], ["run", "view"])
 _GREEN = re.compile(
-    r"\tpass\t|All checks were successful|completed with 'success'|\"conclusion\": ?\"success\"|^✓ ",
-    re.MULTILINE,
+    r"\tpass\t|All checks were successful|completed with 'success'|\"conclusion\": ?\"success\"|^✓ ", re.MULTILINE
 )
 _NOT_GREEN = re.compile(
     r"\b(?:fail|failure|failing|pending|queued|in_progress|cancell?ed)\b(?!\":)|^[X*] ", re.MULTILINE

@@ -184,12 +184,13 @@ class _Settler:
 
     def _calm_rerun(self, run: CheckRun) -> Moment | None:
         """Linters and compilers say little when all is well, so with no exit code their pass is hard to see."""
-        reruns = [each for each in between(self._unsettled, run.at)[-_MAX_OPEN:] if covers(each, run)]
-        if run.kind == "test" or not reruns:
+        later = between(self._unsettled, run.at)[-_MAX_OPEN:] if run.kind != "test" else ()
+        rerun = next((each for each in reversed(later) if covers(each, run)), None)
+        if rerun is None:
             return None
-        call = self._timeline.step_at(reruns[-1].at).tool
+        call = self._timeline.step_at(rerun.at).tool
         has_ended = call is not None and call.status == "ok" and not call.background
-        return reruns[-1].at if has_ended and self._complaint(reruns[-1]).is_calm else None
+        return rerun.at if has_ended and self._complaint(rerun).is_calm else None
 
     def _seen_to_fail_without(self, failing: tuple[str | None, ...]) -> Moment | None:
         """A pipe hid the outcome of a run without the change, but let the lines of these failures through."""

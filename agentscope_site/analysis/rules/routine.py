@@ -10,6 +10,7 @@ from agentscope_site.analysis.changes.source_lines import Net
 from agentscope_site.analysis.commands.events import Executed
 from agentscope_site.analysis.coverage import FileStanding, checked_after, tested_after
 from agentscope_site.analysis.facts import Facts
+from agentscope_site.analysis.failures.standing import Check
 from agentscope_site.analysis.failures.subjects import is_in_file
 from agentscope_site.analysis.languages import is_source
 from agentscope_site.analysis.reach.containers import COMPOSE_FILES
@@ -62,8 +63,10 @@ def why_routine(file: FileStanding, facts: Facts) -> str | None:
 
 def _renders_a_document(path: str, facts: Facts) -> bool:
     """A page beside a Markdown file of the same name."""
+    if not path.endswith(".html"):
+        return False
     known = {read.path for read in facts.timeline.reads} | {write.path for write in facts.timeline.writes}
-    return path.endswith(".html") and f"{path.removesuffix('.html')}.md" in known
+    return f"{path.removesuffix('.html')}.md" in known
 
 
 def _only_declares(path: str) -> bool:
@@ -108,15 +111,18 @@ def _applies(executed: Executed, path: str) -> bool:
 
 
 def _was_built_with(file: FileStanding, facts: Facts) -> bool:
-    name = paths.name_of(file.file.path)
-    if name in _APP_SETTINGS:
-        builds = [check for check in facts.checks if check.kind == "build"]
-        return checked_after(builds, file.file, file.changes[-1].at) is not None
-    if not _BUILD_SETTINGS.fullmatch(name) or _TEST_SETTINGS.search(name) or _PRODUCT.search(file.file.path):
-        return False
-    kinds = ("build", "typecheck") if name.endswith(".json") else ("build",)
-    builds = [check for check in facts.checks if check.kind in kinds and check.languages <= {"javascript"}]
+    builds = _builds_that_read(file.file.path, facts)
     return checked_after(builds, file.file, file.changes[-1].at) is not None
+
+
+def _builds_that_read(path: str, facts: Facts) -> list[Check]:
+    name = paths.name_of(path)
+    if name in _APP_SETTINGS:
+        return [check for check in facts.checks if check.kind == "build"]
+    if not _BUILD_SETTINGS.fullmatch(name) or _TEST_SETTINGS.search(name) or _PRODUCT.search(path):
+        return []
+    kinds = ("build", "typecheck") if name.endswith(".json") else ("build",)
+    return [check for check in facts.checks if check.kind in kinds and check.languages <= {"javascript"}]
 
 
 def _since_last_tested(file: FileStanding, facts: Facts) -> Sequence[Edit]:

@@ -119,7 +119,7 @@ def unread_activity(facts: Facts) -> Concern | None:
 
 def _untested_coders(facts: Facts) -> Sequence[Moment]:
     last_test = max((check.at for check in facts.counted_checks if check.kind == "test"), default=START)
-    return [at for at in unseen_coders(facts.timeline, facts.paths) if at > last_test]
+    return unseen_coders(facts.timeline, facts.paths, last_test)
 
 
 def _weighed(concern: Concern, files: Collection[FileStanding], facts: Facts) -> Concern:

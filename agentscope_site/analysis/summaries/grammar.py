@@ -27,8 +27,8 @@ from agentscope_site.analysis.terms import CheckKind
 # "retried" takes back what earlier lines said had failed.
 Says = Reported | Literal["finished", "interrupted", "retried"] | None
 Place = Literal["opens", "within", "closes", "follows", "quoted"]
-# rtk wraps a runner and shortens its output to a line of its own. That line may miss what did not load, so it is a
-# subtotal, and the exit code goes first. Older releases put a tick before a pass.
+# rtk wraps a runner and shortens its output to a line of its own. Where that line may miss what did not load, it
+# is a subtotal, so that the exit code goes first. Older releases put a tick before a pass.
 RTK_TICK = "(?:✓ )?"
 
 
